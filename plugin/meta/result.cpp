@@ -7,14 +7,7 @@
 
 using residual::gst::Measurement;
 using residual::gst::measurement_of;
-using SharedMeasurement = std::shared_ptr<const Measurement>;
-
-struct _GstResidualResult {
-  GObject parent;
-  SharedMeasurement measurement;
-  GstResidualHealth health;
-  gchar** alarms;
-};
+using residual::gst::SharedMeasurement;
 
 G_DEFINE_TYPE(GstResidualResult, gst_residual_result, G_TYPE_OBJECT)
 
@@ -37,12 +30,6 @@ void finalize(GObject* object) {
   self->measurement.~SharedMeasurement();
   g_strfreev(self->alarms);
   G_OBJECT_CLASS(gst_residual_result_parent_class)->finalize(object);
-}
-
-GstResidualResult* new_result(SharedMeasurement measurement) {
-  auto* result = static_cast<GstResidualResult*>(g_object_new(GST_TYPE_RESIDUAL_RESULT, nullptr));
-  result->measurement = std::move(measurement);
-  return result;
 }
 
 bool has_filter(GstResidualResult* result, gint filter) {
@@ -76,12 +63,6 @@ static void gst_residual_result_init(GstResidualResult* self) {
 }
 
 namespace residual::gst {
-
-GstResidualResult* make_result(Measurement measurement) {
-  auto shared = std::make_shared<Measurement>(std::move(measurement));
-  shared->info.camera = shared->camera.c_str();
-  return new_result(std::move(shared));
-}
 
 GstResidualResult* with_health(GstResidualResult* result, GstResidualHealth health,
                                const gchar* const* alarms) {

@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "residual/sums.hpp"
@@ -25,8 +26,31 @@ struct Measurement {
   gint64 time = g_get_real_time();  ///< When it was made, in microseconds since 1970.
 };
 
-/// Returns a new reference.
-GST_RESIDUAL_API GstResidualResult* make_result(Measurement measurement);
+using SharedMeasurement = std::shared_ptr<const Measurement>;
+
+}  // namespace residual::gst
+
+struct _GstResidualResult {
+  GObject parent;
+  residual::gst::SharedMeasurement measurement;
+  GstResidualHealth health;
+  gchar** alarms;
+};
+
+namespace residual::gst {
+
+inline GstResidualResult* new_result(SharedMeasurement measurement) {
+  auto* result = static_cast<GstResidualResult*>(g_object_new(GST_TYPE_RESIDUAL_RESULT, nullptr));
+  result->measurement = std::move(measurement);
+  return result;
+}
+
+/// Returns a new reference. It is inline so that the library need not export it to the plugin.
+inline GstResidualResult* make_result(Measurement measurement) {
+  auto shared = std::make_shared<Measurement>(std::move(measurement));
+  shared->info.camera = shared->camera.c_str();
+  return new_result(std::move(shared));
+}
 
 /// Returns a new reference, to a result that shares the measurement of `result`.
 GstResidualResult* with_health(GstResidualResult* result, GstResidualHealth health,
