@@ -6,11 +6,13 @@ build=${RESIDUAL_BUILD_DIR:-$root/build}
 
 is_installed() { [[ $(dpkg-query -W -f='${db:Status-Status}' "$1" 2>/dev/null) == installed ]]; }
 is_available() { [[ $(LC_ALL=C apt-cache policy "$1" 2>/dev/null) == *'Candidate: '[0-9]* ]]; }
+has_nvcc() { PATH=$PATH:${CUDAToolkit_ROOT:-/usr/local/cuda}/bin command -v nvcc >/dev/null; }
 
 # install_packages GROUP: installs what is missing from packages.txt, up to and including GROUP.
 install_packages() {
-  local package missing=() optional=() as_root=()
-  while read -r package; do
+  local package condition missing=() optional=() as_root=()
+  while read -r package condition; do
+    [[ $condition != with-nvcc ]] || has_nvcc || continue
     is_installed "${package%\?}" && continue
     if [[ $package == *\? ]]; then optional+=("${package%\?}"); else missing+=("$package"); fi
   done < <(awk -v last="[$1]" '/^\[/ { if (seen) exit; seen = $0 == last } /^[a-z]/' \

@@ -10,6 +10,7 @@ trap 'rm -rf "$work"' EXIT
 export PATH=$work:$PATH
 
 stub() { printf '#!/bin/sh\n%s\n' "$2" >"$work/$1" && chmod +x "$work/$1"; }
+stub nvcc true
 stub sudo 'exec "$@"'
 stub apt-get "echo \"\$*\" >>'$work/calls'"
 
@@ -27,3 +28,6 @@ expect "$nvmm" "(none)" ""
 expect "$cuda $nvmm" 36.4.0 "update;install $cuda $nvmm"
 expect "$nvmm" 36.4.0 "install $nvmm"
 expect "" 36.4.0 ""
+
+has_nvcc() { false; }
+expect "$cuda" "(none)" ""
