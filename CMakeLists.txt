@@ -13,7 +13,6 @@ endif()
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(FeatureSummary)
-include(GNUInstallDirs)
 include(BuildSettings)
 include(Fatbin)
 
@@ -29,6 +28,9 @@ if(RESIDUAL_GSTREAMER)
   add_subdirectory(plugin)
   add_subdirectory(pipelines)
 endif()
+
+include(Install)
+include(Package)
 
 if(RESIDUAL_TESTS)
   enable_testing()

@@ -11,15 +11,18 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${RESIDUAL_WERROR}>:-Werror>)
 
+# Debian's library directory is used under every prefix, so that any build can also be packaged.
+if(CMAKE_LIBRARY_ARCHITECTURE AND NOT DEFINED CMAKE_INSTALL_LIBDIR)
+  set(CMAKE_INSTALL_LIBDIR lib/${CMAKE_LIBRARY_ARCHITECTURE} CACHE PATH "Libraries, in the prefix")
+endif()
+include(GNUInstallDirs)
+file(RELATIVE_PATH RESIDUAL_BIN_TO_LIB ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+
 # The build tree is laid out like an installation, and both can be moved.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(RESIDUAL_PLUGIN_BUILD_DIR ${PROJECT_BINARY_DIR}/lib/gstreamer-1.0)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
-file(RELATIVE_PATH RESIDUAL_BIN_TO_LIB ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set(CMAKE_INSTALL_RPATH "$ORIGIN" "$ORIGIN/.." "$ORIGIN/${RESIDUAL_BIN_TO_LIB}")
-file(RELATIVE_PATH RESIDUAL_PKGCONFIG_TO_INCLUDE ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
-     ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 
 # Makes a shared library export the project's own names and nothing else.
 function(residual_limit_exports target)

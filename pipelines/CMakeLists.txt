@@ -5,7 +5,6 @@ target_include_directories(gst-residual PRIVATE .)
 target_link_libraries(gst-residual PRIVATE PkgConfig::GST CLI11::CLI11)
 set_property(SOURCE main.cpp PROPERTY COMPILE_DEFINITIONS RESIDUAL_VERSION="${PROJECT_VERSION}"
              RESIDUAL_BIN_TO_LIB="${RESIDUAL_BIN_TO_LIB}")
-install(TARGETS gst-residual)
 
 # Each directory adds its subcommand's sources and libraries to the gst-residual target.
 add_subdirectory(doctor)

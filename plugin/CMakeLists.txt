@@ -1,17 +1,12 @@
 # The meta library, which applications link.
 add_library(gstresidual SHARED meta/meta.cpp meta/record.cpp meta/result.cpp)
-target_include_directories(gstresidual PUBLIC include PRIVATE .)
-target_link_libraries(gstresidual PUBLIC PkgConfig::GST
+target_include_directories(gstresidual PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+                                       PRIVATE .)
+target_link_libraries(gstresidual PUBLIC $<BUILD_INTERFACE:PkgConfig::GST>
                                   PRIVATE residual residual_unwinder nlohmann_json::nlohmann_json)
 set_target_properties(gstresidual PROPERTIES OUTPUT_NAME gstresidual-1.0
                                              VERSION ${PROJECT_VERSION} SOVERSION 0)
 residual_limit_exports(gstresidual)
-
-configure_file(meta/gstreamer-residual-1.0.pc.in gstreamer-residual-1.0.pc @ONLY)
-install(TARGETS gstresidual)
-install(DIRECTORY include/gst DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/gstreamer-1.0)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/gstreamer-residual-1.0.pc
-        DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 # The plugin but for its NVMM importer, which the tests build against a stand-in.
 add_library(residual_elements OBJECT
@@ -52,6 +47,5 @@ target_compile_definitions(residual_plugin PRIVATE PACKAGE="${PROJECT_NAME}"
 set_target_properties(residual_plugin PROPERTIES
                       OUTPUT_NAME gstresidual LIBRARY_OUTPUT_DIRECTORY ${RESIDUAL_PLUGIN_BUILD_DIR})
 residual_limit_exports(residual_plugin)
-install(TARGETS residual_plugin DESTINATION ${CMAKE_INSTALL_LIBDIR}/gstreamer-1.0)
 
 include(memory/importers.cmake)

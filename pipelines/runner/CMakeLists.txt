@@ -32,7 +32,3 @@ target_sources(gst-residual PRIVATE
 target_link_libraries(gst-residual PRIVATE gstresidual PkgConfig::RUNNER PkgConfig::YAML
                                            nlohmann_json::nlohmann_json Threads::Threads)
 add_dependencies(gst-residual residual_plugin)
-
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/configs ../deploy
-        DESTINATION ${CMAKE_INSTALL_DATADIR}/gst-residual
-        FILES_MATCHING REGEX "\\.(yaml|json|service)$")
