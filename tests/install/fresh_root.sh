@@ -25,10 +25,12 @@ chmod 755 "$root"
 [[ ${KEEP_ROOT-} ]] || trap 'rm -rf --one-file-system "$root"' EXIT
 
 # Every mount and process belongs to these namespaces, and ends with the command.
-isolated() { unshare --mount --pid --fork --kill-child "$@"; }
+isolated() { unshare --mount-proc --pid --fork --kill-child "$@"; }
 inside() {
-  isolated --mount-proc --root="$root" env -i HOME=/root LANG=C.UTF-8 \
-    PATH=/usr/sbin:/usr/bin:/sbin:/bin DEBIAN_FRONTEND=noninteractive "$@"
+  # shellcheck disable=SC2016 # The shell in the root expands it.
+  isolated --root="$root" env -i HOME=/root LANG=C.UTF-8 DEBIAN_FRONTEND=noninteractive \
+    PATH=/usr/sbin:/usr/bin:/sbin:/bin sh -ec \
+    'mount -t devpts -o ptmxmode=666 none /dev/pts; mount -t tmpfs none /dev/shm; "$@"' sh "$@"
 }
 
 try_package() {
@@ -52,7 +54,7 @@ try_readme() {
 }
 
 echo "== $suite in $root"
-isolated --mount-proc debootstrap --variant=minbase "${options[@]}" "$suite" "$root" "$mirror" |
+isolated debootstrap --variant=minbase "${options[@]}" "$suite" "$root" "$mirror" |
   tail -n 3
 printf '#!/bin/sh\nexit 101\n' | install /dev/stdin "$root/usr/sbin/policy-rc.d" # Start no services.
 echo force-unsafe-io >"$root/etc/dpkg/dpkg.cfg.d/unsafe-io"
