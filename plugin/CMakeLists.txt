@@ -11,18 +11,19 @@ residual_limit_exports(gstresidual)
 # The plugin but for its NVMM importer, which the tests build against a stand-in.
 add_library(residual_elements OBJECT
   common/buffers.cpp
+  common/element.cpp
   common/failure.cpp
-  common/numbers.cpp
+  common/property.cpp
   common/request_text.cpp
   common/video_format.cpp
   image/element.cpp
+  image/pads.cpp
   image/renderer.cpp
   measure/analyser.cpp
   measure/delivery.cpp
   measure/element.cpp
   measure/output_queue.cpp
   measure/pads.cpp
-  measure/property_store.cpp
   measure/settings.cpp
   measure/stats.cpp
   memory/allocator.cpp

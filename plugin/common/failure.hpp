@@ -9,18 +9,23 @@
 
 namespace residual::gst {
 
-/// An Error that knows its code on the bus.
+/// An Error that knows its domain and code on the bus.
 class Failure : public Error {
  public:
-  Failure(GstResidualError code, const std::string& message) : Error(message), code_(code) {}
+  Failure(GstResidualError code, const std::string& message)
+      : Error(message), domain_(GST_RESIDUAL_ERROR), code_(code) {}
+  Failure(GstResourceError code, const std::string& message)
+      : Error(message), domain_(GST_RESOURCE_ERROR), code_(code) {}
 
-  GstResidualError code() const { return code_; }
+  GQuark domain() const { return domain_; }
+  int code() const { return code_; }
 
  private:
-  GstResidualError code_;
+  GQuark domain_;
+  int code_;
 };
 
-/// Posts an error, or a warning, in the domain GST_RESIDUAL_ERROR.
+/// Posts an error, or a warning. Unless it is a Failure, its domain is GST_RESIDUAL_ERROR.
 void post_error(GstElement* element, const std::exception& error,
                 GstMessageType severity = GST_MESSAGE_ERROR);
 

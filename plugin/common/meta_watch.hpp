@@ -13,7 +13,13 @@ class MetaWatch {
     if (++buffers_ == kPatience) finish(element);
   }
 
-  /// For the end of the stream.
+  void saw(GstElement* element, GstEvent* event) {
+    if (GST_EVENT_TYPE(event) == GST_EVENT_EOS) finish(element);
+  }
+
+ private:
+  static constexpr guint64 kPatience = 100;
+
   void finish(GstElement* element) {
     if (settled_ || buffers_ == 0) return;
     settled_ = true;
@@ -22,9 +28,6 @@ class MetaWatch {
                          "drops metas in between"),
                         (nullptr));
   }
-
- private:
-  static constexpr guint64 kPatience = 100;
 
   guint64 buffers_ = 0;
   bool settled_ = false;

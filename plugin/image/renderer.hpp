@@ -9,8 +9,8 @@ namespace residual::gst {
 
 /// How a residual becomes a GRAY8 sample: `gain * residual + offset`, rounded and clamped.
 struct Tone {
-  double gain = 1;
-  double offset = 128;
+  double gain = 0;
+  double offset = 0;
 };
 
 /// The running `residualimage`: it takes a buffer through an importer to an engine, and makes a

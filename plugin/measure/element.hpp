@@ -2,35 +2,32 @@
 
 #include <optional>
 
+#include "common/element.hpp"
 #include "measure/analyser.hpp"
-#include "measure/property_store.hpp"
+#include "measure/settings.hpp"
 
 namespace residual::gst {
 
-struct ElementState {
-  GstPad* source = nullptr;
-  PropertyStore properties;
-  Stats stats;
-  std::optional<Analyser> analyser;  ///< There whenever the pads are active.
+/// `residual`. It is not a GstBaseTransform, which lets a frame out only while another comes in.
+struct MeasureElement : ElementWith<Settings> {
+  explicit MeasureElement(GstElement* element);
+
+  void get_property(guint id, GValue* value) const override;
+  void start() override;
+  void stop() noexcept override;
 
   /// For the streaming thread.
   Analyser& up_to_date_analyser() {
-    analyser.value().use(properties.current());
+    analyser.value().use(settings());
     return analyser.value();
   }
+
+  GstPad* const source;
+  Stats stats;
+  std::optional<Analyser> analyser;  ///< There whenever the pads are active.
 };
 
-// Not a GstBaseTransform, which can let a frame out only while another is coming in.
-struct GstResidual {
-  GstElement parent;
-  ElementState* state;
-};
-
-inline ElementState& state_of(gpointer element) {
-  return *static_cast<GstResidual*>(element)->state;
-}
-
-/// Adds the two pads, which lead buffers, events and queries to the analyser.
-void add_pads(GstElement* element);
+/// Adds the two pads, which lead buffers, events and queries to the analyser. Returns "src".
+GstPad* add_measure_pads(GstElement* element);
 
 }  // namespace residual::gst

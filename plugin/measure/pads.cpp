@@ -12,21 +12,22 @@ namespace {
 GstFlowReturn chain(GstPad* /*pad*/, GstObject* element, GstBuffer* buffer) {
   Ref<GstBuffer> owned(buffer);
   GstFlowReturn flow = GST_FLOW_ERROR;
-  guarded(GST_ELEMENT(element),
-          [&] { flow = state_of(element).up_to_date_analyser().process(std::move(owned)); });
+  guarded(GST_ELEMENT(element), [&] {
+    flow = state_of<MeasureElement>(element).up_to_date_analyser().process(std::move(owned));
+  });
   return flow;
 }
 
 /// Runs before a serialised event is passed on.
 void handle_in_order(GstElement* element, GstEvent* event) {
-  ElementState& state = state_of(element);
+  auto& state = state_of<MeasureElement>(element);
   Analyser& analyser = state.analyser.value();
   analyser.output().drain();
   if (GST_EVENT_TYPE(event) == GST_EVENT_CAPS) {
     GstCaps* caps = nullptr;
     gst_event_parse_caps(event, &caps);
-    state.properties.check_against(parse_caps(caps).pixels);
-    analyser.set_caps(caps, state.properties.current());
+    state.check_changes_with(suiting(*parse_caps(caps).pixels));
+    analyser.set_caps(caps, state.settings());
   } else if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP) {
     analyser.release_buffers();
     analyser.output().take_flow();
@@ -52,9 +53,9 @@ gboolean sink_event(GstPad* pad, GstObject* parent, GstEvent* event) {
 }
 
 gboolean sink_query(GstPad* pad, GstObject* parent, GstQuery* query) {
-  ElementState& state = state_of(parent);
+  auto& state = state_of<MeasureElement>(parent);
   if (!GST_QUERY_IS_SERIALIZED(query)) {
-    return answer_at_once(pad, parent, query, state.properties.current()->backend != Backend::Cpu);
+    return answer_at_once(pad, parent, query, state.settings()->backend != Backend::Cpu);
   }
   bool answered = false;
   guarded(GST_ELEMENT(parent), [&] {
@@ -68,22 +69,18 @@ gboolean sink_query(GstPad* pad, GstObject* parent, GstQuery* query) {
   return answered;
 }
 
-GstPad* add_pad(GstElement* element, const char* name) {
-  GstPad* pad = gst_pad_new_from_template(gst_element_get_pad_template(element, name), name);
-  GST_PAD_SET_PROXY_CAPS(pad);
-  gst_element_add_pad(element, pad);
-  return pad;
-}
-
 }  // namespace
 
-void add_pads(GstElement* element) {
+GstPad* add_measure_pads(GstElement* element) {
   GstPad* sink = add_pad(element, "sink");
   gst_pad_set_chain_function(sink, chain);
   gst_pad_set_event_function(sink, sink_event);
   gst_pad_set_query_function(sink, sink_query);
   explain_refused_caps(sink);
-  state_of(element).source = add_pad(element, "src");
+  GstPad* source = add_pad(element, "src");
+  GST_PAD_SET_PROXY_CAPS(sink);
+  GST_PAD_SET_PROXY_CAPS(source);
+  return source;
 }
 
 }  // namespace residual::gst

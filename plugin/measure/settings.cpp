@@ -1,14 +1,12 @@
 #include "measure/settings.hpp"
 
 #include "common/failure.hpp"
-#include "common/numbers.hpp"
 #include "common/request_text.hpp"
 #include "residual/limits.hpp"
 
 namespace residual::gst {
 namespace {
 
-constexpr auto kFlags = GParamFlags(G_PARAM_READWRITE | GST_PARAM_MUTABLE_PLAYING);
 constexpr int kFormatsDepth = 0;
 constexpr int kFormatsShift = -1;
 
@@ -33,54 +31,6 @@ constexpr GEnumValue kChannels[] = {{int(Channel::Auto), "Luma, or gr for Bayer"
                                     {int(Channel::Gb), "Green on blue's row (Bayer)", "gb"},
                                     {}};
 
-Property integer(const char* name, int Settings::*field, int low, int high, int initial,
-                 const char* blurb) {
-  return {
-      int_spec(name, blurb, low, high, initial, kFlags),
-      [=](Settings& settings, const GValue* value) {
-        const int number = g_value_get_int(value);
-        if (number < low || number > high) {
-          throw Error(std::to_string(number) + " is outside the limits of " + std::to_string(low) +
-                      " to " + std::to_string(high));
-        }
-        settings.*field = number;
-      },
-      [=](const Settings& settings, GValue* value) { g_value_set_int(value, settings.*field); }};
-}
-
-Property flag(const char* name, bool Settings::*field, bool initial, const char* blurb) {
-  return {g_param_spec_boolean(name, name, blurb, initial, kFlags),
-          [=](Settings& to, const GValue* value) { to.*field = g_value_get_boolean(value); },
-          [=](const Settings& from, GValue* value) { g_value_set_boolean(value, from.*field); }};
-}
-
-/// The first of `values` is the default.
-template <typename Enum>
-Property choice(const char* name, Enum Settings::*field, const char* type, const GEnumValue* values,
-                const char* blurb) {
-  static const GType registered = g_enum_register_static(type, values);
-  return {g_param_spec_enum(name, name, blurb, registered, values[0].value, kFlags),
-          [=](Settings& to, const GValue* value) { to.*field = Enum(g_value_get_enum(value)); },
-          [=](const Settings& from, GValue* value) { g_value_set_enum(value, int(from.*field)); }};
-}
-
-/// `parse` reads the field once it is set. Null sets the default.
-Property text(const char* name, std::string Settings::*field, const char* initial,
-              void (*parse)(Settings&), const char* blurb) {
-  return {g_param_spec_string(name, name, blurb, initial, kFlags),
-          [=](Settings& settings, const GValue* value) {
-            const char* given = g_value_get_string(value);
-            if (given == nullptr) given = initial != nullptr ? initial : "";
-            if (!g_utf8_validate(given, -1, nullptr)) throw Error("the text is not valid UTF-8");
-            settings.*field = given;
-            if (parse != nullptr) parse(settings);
-          },
-          [=](const Settings& settings, GValue* value) {
-            const std::string& stored = settings.*field;
-            g_value_set_string(value, stored.empty() ? nullptr : stored.c_str());
-          }};
-}
-
 std::string describe_filters() {
   std::string blurb =
       "Presets and named taps, as the items of a YAML list: \"kv, mine: [[1,0],[0,-2]]\". Presets:";
@@ -90,44 +40,45 @@ std::string describe_filters() {
 
 }  // namespace
 
-std::vector<Property> make_properties() {
+Properties<Settings> make_properties() {
+  using P = Property<Settings>;
   return {
-      text(
+      P::text(
           "filters", &Settings::filters, "camera",
           [](Settings& given) { given.request.bank = parse_filters(given.filters); },
           describe_filters().c_str()),
-      text(
+      P::text(
           "grid", &Settings::grid, "8x8",
           [](Settings& given) { given.request.grid = parse_grid(given.grid); },
           "The tiles that the region is split into, as COLUMNSxROWS"),
-      text(
+      P::text(
           "roi", &Settings::roi, nullptr,
           [](Settings& given) { given.request.roi = parse_roi(given.roi); },
           "The region to measure, as x,y,width,height, clipped to the frame (unset: all of it)"),
-      text("camera", &Settings::camera, nullptr, nullptr,
-           "The label that each result carries (unset: the element's name)"),
-      choice("backend", &Settings::backend, "GstResidualBackend", kBackends,
-             "Where the sums are computed. They are the same everywhere"),
-      choice("memory", &Settings::memory, "GstResidualMemory", kMemories,
-             "The pool offered upstream, and how host frames reach the GPU"),
-      flag("require-zero-copy", &Settings::require_zero_copy, false,
-           "Fail rather than copy a frame"),
-      integer("streams", &Settings::streams, 1, kMaxStreams, cuda::kDefaultStreams,
-              "Frames in flight on the GPU"),
-      integer("device-id", &Settings::device_id, 0, G_MAXINT, 0,
-              "The CUDA device. Frames in CUDA memory are read on their own device"),
-      integer("every", &Settings::every, 1, G_MAXINT, 1,
-              "Measure every Nth frame. The others pass without a meta"),
-      choice("channel", &Settings::channel, "GstResidualChannel", kChannels,
-             "Which samples to filter"),
-      integer("bit-depth", &Settings::bit_depth, kFormatsDepth, 16, kFormatsDepth,
-              "The bits of a 16-bit word that hold the sample (0: from the format)"),
-      integer("bit-shift", &Settings::bit_shift, kFormatsShift, 15, kFormatsShift,
-              "The bits of a 16-bit word below the sample (-1: from the format)"),
-      flag("post-messages", &Settings::post_messages, false,
-           "Also post each result on the bus, in an element message named residual"),
-      flag("nvmm-cache", &Settings::nvmm_cache, true,
-           "Register each NVMM surface with CUDA once, not for every frame"),
+      P::text("camera", &Settings::camera, nullptr, nullptr,
+              "The label that each result carries (unset: the element's name)"),
+      P::choice("backend", &Settings::backend, enum_type("GstResidualBackend", kBackends),
+                Backend::Auto, "Where the sums are computed. They are the same everywhere"),
+      P::choice("memory", &Settings::memory, enum_type("GstResidualMemoryChoice", kMemories),
+                MemoryChoice::Auto, "The pool offered upstream, and how host frames reach the GPU"),
+      P::flag("require-zero-copy", &Settings::require_zero_copy, false,
+              "Fail rather than copy a frame"),
+      P::integer("streams", &Settings::streams, 1, kMaxStreams, cuda::kDefaultStreams,
+                 "Frames in flight on the GPU"),
+      P::integer("device-id", &Settings::device_id, 0, G_MAXINT, 0,
+                 "The CUDA device. Frames in CUDA memory are read on their own device"),
+      P::integer("every", &Settings::every, 1, G_MAXINT, 1,
+                 "Measure every Nth frame. The others pass without a meta"),
+      P::choice("channel", &Settings::channel, enum_type("GstResidualChannel", kChannels),
+                Channel::Auto, "Which samples to filter"),
+      P::integer("bit-depth", &Settings::bit_depth, kFormatsDepth, 16, kFormatsDepth,
+                 "The bits of a 16-bit word that hold the sample (0: from the format)"),
+      P::integer("bit-shift", &Settings::bit_shift, kFormatsShift, 15, kFormatsShift,
+                 "The bits of a 16-bit word below the sample (-1: from the format)"),
+      P::flag("post-messages", &Settings::post_messages, false,
+              "Also post each result on the bus, in an element message named residual"),
+      P::flag("nvmm-cache", &Settings::nvmm_cache, true,
+              "Register each NVMM surface with CUDA once, not for every frame"),
   };
 }
 
@@ -149,9 +100,8 @@ bool Settings::same_hardware(const Settings& other) const {
          device_id == other.device_id && nvmm_cache == other.nvmm_cache;
 }
 
-const std::vector<Property>& properties() {
-  static const std::vector<Property> all = make_properties();
-  return all;
+std::function<void(const Settings&)> suiting(const PixelFormat& format) {
+  return [&format](const Settings& settings) { settings.sampling_for(format); };
 }
 
 std::unique_ptr<Engine> choose_device(const Settings& settings, ImportSetup& setup) {
@@ -173,14 +123,6 @@ std::unique_ptr<Engine> choose_device(const Settings& settings, ImportSetup& set
     throw Failure(GST_RESIDUAL_ERROR_UNAVAILABLE,
                   "backend=cuda is set, but " + setup.why_no_device);
   }
-}
-
-Settings default_settings() {
-  Settings settings;
-  for (const Property& property : properties()) {
-    property.set(settings, g_param_spec_get_default_value(property.spec));
-  }
-  return settings;
 }
 
 }  // namespace residual::gst

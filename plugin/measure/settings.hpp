@@ -4,15 +4,15 @@
 
 #include <functional>
 #include <string>
-#include <vector>
 
+#include "common/property.hpp"
 #include "memory/importer.hpp"
 
 namespace residual::gst {
 
 enum class Backend { Auto, Cuda, Cpu };
 
-/// The writable properties of `residual`. Their defaults are in properties().
+/// The writable properties of `residual`. Their defaults are in make_properties().
 struct Settings {
   std::string filters;
   std::string grid;
@@ -30,7 +30,7 @@ struct Settings {
 
   Backend backend = {};
   MemoryChoice memory = {};
-  int streams = 0;
+  int streams = 1;  ///< `residualimage` has no such property, and keeps this.
   int device_id = 0;
   bool nvmm_cache = false;
 
@@ -44,19 +44,11 @@ struct Settings {
   bool same_hardware(const Settings& other) const;
 };
 
-struct Property {
-  GParamSpec* spec;
-  std::function<void(Settings&, const GValue*)> set;  ///< Throws Error for a bad value.
-  std::function<void(const Settings&, GValue*)> get;
-};
-
 /// New specs each time, as a spec belongs to one class.
-std::vector<Property> make_properties();
+Properties<Settings> make_properties();
 
-/// Those of `residual`.
-const std::vector<Property>& properties();
-
-Settings default_settings();
+/// A check that throws Failure unless the settings suit `format`, a row of pixel_formats().
+std::function<void(const Settings&)> suiting(const PixelFormat& format);
 
 /// Opens the device that the settings ask for, and returns an engine on it, or null for the CPU.
 /// Throws Failure if backend=cuda cannot have one.

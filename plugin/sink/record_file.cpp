@@ -6,15 +6,17 @@
 
 #include <cerrno>
 #include <fstream>
-#include <system_error>
 #include <utility>
+
+#include "common/failure.hpp"
 
 namespace residual::gst {
 namespace {
 
-[[noreturn]] void fail(const char* action, const std::string& name) {
-  const int code = errno;
-  throw std::system_error(code, std::generic_category(), action + name);
+[[noreturn]] void fail(GstResourceError code, const char* action, const std::string& name) {
+  const int cause = errno;
+  throw Failure(cause == ENOSPC ? GST_RESOURCE_ERROR_NO_SPACE_LEFT : code,
+                action + name + ": " + g_strerror(cause));
 }
 
 bool is_standard_output(const std::string& path) {
@@ -25,7 +27,7 @@ int open_for_appending(const std::string& path) {
   const int descriptor = is_standard_output(path)
                              ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
                              : open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
-  if (descriptor < 0) fail("cannot open ", path);
+  if (descriptor < 0) fail(GST_RESOURCE_ERROR_OPEN_WRITE, "cannot open ", path);
   return descriptor;
 }
 
@@ -58,7 +60,7 @@ RecordFile::~RecordFile() {
 void RecordFile::append(std::string_view lines) {
   while (!lines.empty()) {
     const ssize_t written = TEMP_FAILURE_RETRY(write(descriptor_, lines.data(), lines.size()));
-    if (written < 0) fail("cannot write to ", name_);
+    if (written < 0) fail(GST_RESOURCE_ERROR_WRITE, "cannot write to ", name_);
     lines.remove_prefix(written);
   }
 }

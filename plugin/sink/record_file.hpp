@@ -5,7 +5,7 @@
 
 namespace residual::gst {
 
-/// A file of lines that is only ever appended to. Each call throws std::system_error.
+/// A file of lines that is only ever appended to. Each call may throw Failure.
 class RecordFile {
  public:
   /// An empty path, or "-", is standard output. `header` is written unless the file has lines.

@@ -121,6 +121,16 @@ TEST_CASE("no element runs on its default in place of a number that is out of ra
   CHECK(kept == 0.25);
 }
 
+TEST_CASE("an element without a name is named after its factory") {
+  const std::string factory =
+      GENERATE("residual", "residualhealth", "residualimage", "residualoverlay", "residualsink");
+  gst_init(nullptr, nullptr);
+  GstElement* made = gst_element_factory_make(factory.c_str(), nullptr);
+  if (made == nullptr && factory == "residualoverlay") return;  // It is optional.
+  const Ref<GstElement> element(GST_ELEMENT(gst_object_ref_sink(made)));
+  CHECK(g_regex_match_simple(("^" + factory + "[0-9]+$").c_str(), GST_ELEMENT_NAME(made), {}, {}));
+}
+
 TEST_CASE("filters may be written in any way that YAML allows") {
   const std::string text = GENERATE(
       "kv, mine: [[10,0],[0,-2]]", "[kv, mine: [[10,0],[0,-2]]]", "kv, {mine: [[+10,0],[0,-2]]},",

@@ -121,6 +121,16 @@ TEST_CASE("a full disk is an error") {
   CHECK_THAT(error.text, ContainsSubstring("/dev/full"));
 }
 
+TEST_CASE("the sink's properties may still be set in READY") {
+  const Output output;
+  const Bin bin("residualsink async=false");
+  REQUIRE(gst_element_set_state(bin.get(), GST_STATE_READY) == GST_STATE_CHANGE_SUCCESS);
+  bin.set("location", output.path());
+  bin.set("format", "csv");
+  REQUIRE(gst_element_set_state(bin.get(), GST_STATE_PAUSED) == GST_STATE_CHANGE_SUCCESS);
+  CHECK(output.lines().size() == 1);
+}
+
 TEST_CASE("a file that cannot be opened is named") {
   const Output output;
   const Bin bin("residualsink location=" + output.path() + "/below");
