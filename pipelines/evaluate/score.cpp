@@ -59,8 +59,8 @@ void note_alarm(const GstStructure* event, const Incident& incident, const Sched
 }
 
 /// Waits for the frame that was pushed last, and takes the alarms that came with it.
-GstResidualHealth await_frame(const Launch& pipeline, const Incident& incident,
-                              const Schedule& schedule, Outcome& outcome) {
+GstResidualHealthState await_frame(const Launch& pipeline, const Incident& incident,
+                                   const Schedule& schedule, Outcome& outcome) {
   g_autoptr(GstSample) sample = nullptr;
   while (sample == nullptr) {
     g_signal_emit_by_name(pipeline["sink"], "try-pull-sample", 100 * GST_MSECOND, &sample);
@@ -98,7 +98,7 @@ Outcome run_trial(const Footage& footage, const Incident& incident, double sigma
   while (trial.seconds() < schedule.stop) {
     const double seconds = trial.seconds();
     push(pipeline["source"], trial.next(), seconds);
-    const GstResidualHealth health = await_frame(pipeline, incident, schedule, outcome);
+    const GstResidualHealthState health = await_frame(pipeline, incident, schedule, outcome);
     if (seconds <= schedule.deadline) outcome.unknown = health == GST_RESIDUAL_HEALTH_UNKNOWN;
     outcome.cleared = health != GST_RESIDUAL_HEALTH_ALARM;
   }

@@ -61,9 +61,10 @@ int cell_of(const GstResidualInfo& info, int tile) {
          tile % info.grid_columns * cells.cols / info.grid_columns;
 }
 
-GstResidualHealth public_state(health::State state) {
-  constexpr GstResidualHealth kStates[] = {GST_RESIDUAL_HEALTH_LEARNING, GST_RESIDUAL_HEALTH_OK,
-                                           GST_RESIDUAL_HEALTH_ALARM, GST_RESIDUAL_HEALTH_UNKNOWN};
+GstResidualHealthState public_state(health::State state) {
+  constexpr GstResidualHealthState kStates[] = {GST_RESIDUAL_HEALTH_LEARNING,
+                                                GST_RESIDUAL_HEALTH_OK, GST_RESIDUAL_HEALTH_ALARM,
+                                                GST_RESIDUAL_HEALTH_UNKNOWN};
   return kStates[static_cast<int>(state)];
 }
 

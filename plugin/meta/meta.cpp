@@ -93,7 +93,7 @@ GstResidualResult* gst_residual_meta_get_result(GstResidualMeta* meta) {
 }
 
 void gst_buffer_set_residual_health(GstBuffer* buffer, GstResidualMeta* meta,
-                                    GstResidualHealth health, const gchar* const* alarms) {
+                                    GstResidualHealthState health, const gchar* const* alarms) {
   g_return_if_fail(gst_buffer_is_writable(buffer) && meta != nullptr);
   g_return_if_fail(gst_residual_health_get_name(health) != nullptr);
   g_autoptr(GstResidualResult) judged =

@@ -64,7 +64,7 @@ static void gst_residual_result_init(GstResidualResult* self) {
 
 namespace residual::gst {
 
-GstResidualResult* with_health(GstResidualResult* result, GstResidualHealth health,
+GstResidualResult* with_health(GstResidualResult* result, GstResidualHealthState health,
                                const gchar* const* alarms) {
   GstResidualResult* judged = new_result(result->measurement);
   judged->health = health;
@@ -104,7 +104,7 @@ GstResidualSums gst_residual_result_get_sums(GstResidualResult* result, gint fil
   g_return_val_if_fail(has_filter(result, filter) && has_tile(result, tile), GstResidualSums{});
   const residual::FilterSums& all = measurement_of(result).sums[filter];
   const residual::Sums& sums = tile == GST_RESIDUAL_ALL_TILES ? all.total : all.tiles[tile];
-  return {sums.count, sums.sum, sums.sum_abs, sums.sum_sq, sums.saturated};
+  return {sums.count, sums.sum, sums.sum_abs, sums.sum_sq, sums.saturated, {}};
 }
 
 const gchar* const* gst_residual_measure_names() {
@@ -129,13 +129,13 @@ gboolean gst_residual_result_get_measure(GstResidualResult* result, const gchar*
   return FALSE;
 }
 
-const gchar* gst_residual_health_get_name(GstResidualHealth health) {
+const gchar* gst_residual_health_get_name(GstResidualHealthState health) {
   static constexpr const char* kNames[] = {nullptr, "learning", "ok", "alarm", "unknown"};
   g_return_val_if_fail(static_cast<gsize>(health) < G_N_ELEMENTS(kNames), nullptr);
   return kNames[health];
 }
 
-GstResidualHealth gst_residual_result_get_health(GstResidualResult* result) {
+GstResidualHealthState gst_residual_result_get_health(GstResidualResult* result) {
   g_return_val_if_fail(GST_IS_RESIDUAL_RESULT(result), GST_RESIDUAL_HEALTH_NONE);
   return result->health;
 }

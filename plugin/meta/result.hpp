@@ -33,7 +33,7 @@ using SharedMeasurement = std::shared_ptr<const Measurement>;
 struct _GstResidualResult {
   GObject parent;
   residual::gst::SharedMeasurement measurement;
-  GstResidualHealth health;
+  GstResidualHealthState health;
   gchar** alarms;
 };
 
@@ -53,7 +53,7 @@ inline GstResidualResult* make_result(Measurement measurement) {
 }
 
 /// Returns a new reference, to a result that shares the measurement of `result`.
-GstResidualResult* with_health(GstResidualResult* result, GstResidualHealth health,
+GstResidualResult* with_health(GstResidualResult* result, GstResidualHealthState health,
                                const gchar* const* alarms);
 
 const Measurement& measurement_of(GstResidualResult* result);

@@ -168,7 +168,7 @@ class Painter {
     g_autofree gchar* label = g_utf8_substring(camera, 0, std::min(g_utf8_strlen(camera, -1), 28L));
     double x = chip(label, kMargin, kPanel);
 
-    const GstResidualHealth health = gst_residual_result_get_health(result_);
+    const GstResidualHealthState health = gst_residual_result_get_health(result_);
     if (health == GST_RESIDUAL_HEALTH_NONE) return;
     if (health != GST_RESIDUAL_HEALTH_ALARM) {
       const Colour& waiting = health == GST_RESIDUAL_HEALTH_LEARNING ? kBlue : kAmber;

@@ -14,6 +14,7 @@ export GST_PLUGIN_PATH=$libdir/gstreamer-1.0:$scratch/plugins GST_REGISTRY=$scra
 
 mkdir plugins
 read -ra flags <<<"$CFLAGS $(pkg-config --cflags --libs gstreamer-residual-1.0 gstreamer-base-1.0)"
+echo "#include <gst/residual/residual.h>" | "$CC" -x c -std=c99 -pedantic-errors -fsyntax-only - "${flags[@]}"
 "$CC" -Wall -Wextra -Werror -shared -fPIC "$example" -o plugins/libgstsharpest.so "${flags[@]}"
 
 measure() {

@@ -31,7 +31,7 @@ class Feed : public Harness {
   std::string health_after(const Image& image, double seconds) {
     const Ref<GstResidualResult> result = result_of(show(image, seconds));
     const char* alarm = gst_residual_result_get_alarms(result.get())[0];
-    const GstResidualHealth health = gst_residual_result_get_health(result.get());
+    const GstResidualHealthState health = gst_residual_result_get_health(result.get());
     return alarm != nullptr ? alarm : gst_residual_health_get_name(health);
   }
 

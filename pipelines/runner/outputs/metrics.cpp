@@ -57,7 +57,8 @@ void add_health(Page& page, const CameraStatus& status, const std::string& camer
   }
   if (!status.wants_health) return;
   for (int value = GST_RESIDUAL_HEALTH_LEARNING; value <= GST_RESIDUAL_HEALTH_UNKNOWN; ++value) {
-    const std::string state = gst_residual_health_get_name(static_cast<GstResidualHealth>(value));
+    const std::string state =
+        gst_residual_health_get_name(static_cast<GstResidualHealthState>(value));
     page.add("health_state", "1 for the camera's state of health, and 0 for the others.",
              {camera, label("state", state)}, state == status.health());
   }

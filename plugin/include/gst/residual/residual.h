@@ -1,4 +1,11 @@
-/* Reading what the `residual` element measured. pkg-config: gstreamer-residual-1.0 */
+/*
+ * Reading what the `residual` element measured, from C99 or C++, after gst_init().
+ * pkg-config: gstreamer-residual-1.0
+ *
+ * Later versions only add: functions, fields at the end of GstResidualInfo, values at the end of an
+ * enum, and new strings wherever some are listed. So give a switch a default. A wrong argument,
+ * such as an index out of range, logs a GLib critical and gives NULL, FALSE or zero.
+ */
 #ifndef GST_RESIDUAL_H
 #define GST_RESIDUAL_H
 
@@ -23,16 +30,16 @@ G_DECLARE_FINAL_TYPE(GstResidualResult, gst_residual_result, GST, RESIDUAL_RESUL
 
 /** The labels of a result. Fields may be appended, so never allocate or copy one. */
 typedef struct {
-  const gchar* camera;
-  guint64 frame;    /* Counts the frames that entered the element, from 0. */
-  GstClockTime pts; /* When it was measured, or GST_CLOCK_TIME_NONE. */
+  const gchar* camera; /* The element's `camera`, or else its name. */
+  guint64 frame;       /* Counts the frames that entered the element, from 0. */
+  GstClockTime pts;    /* The measured buffer's, or GST_CLOCK_TIME_NONE. */
 
   gint width; /* Of the frame that was measured, whatever has become of it since. */
   gint height;
-  const gchar* format;
+  const gchar* format;  /* As in the caps, such as "NV12" or "rggb". */
   const gchar* channel; /* "luma", "r", "g", "b", "gr" or "gb". */
   const gchar* range;   /* "full", "limited" or "unknown". Samples are never converted. */
-  gint bit_depth;
+  gint bit_depth;       /* Samples run from 0 to 2^bit_depth - 1. */
 
   gint region_x; /* `roi`, clipped to the frame, in pixels. All are 0 if nothing is left. */
   gint region_y;
@@ -43,7 +50,7 @@ typedef struct {
 
   const gchar* backend; /* "cpu" or "cuda". */
   const gchar* memory;  /* "host", "mapped", "unified", "pageable", "staged", "cuda" or "nvmm". */
-  guint64 copied_bytes;
+  guint64 copied_bytes; /* How much of this frame the element copied. */
 } GstResidualInfo;
 
 /** Exact totals over the residuals of one filter. */
@@ -53,17 +60,23 @@ typedef struct {
   guint64 sum_abs;
   guint64 sum_sq; /* G_MAXUINT64 if `saturated`. */
   gboolean saturated;
+
+  /*< private >*/
+  guint64 _gst_reserved[GST_PADDING];
 } GstResidualSums;
 
 /** Stands for all tiles together. Single tiles are numbered row by row, from 0. */
 #define GST_RESIDUAL_ALL_TILES (-1)
 
+/** The result owns it. */
 GST_RESIDUAL_API
 const GstResidualInfo* gst_residual_result_get_info(GstResidualResult* result);
 
+/** Filters are numbered from 0, in the order of `filters` with its banks expanded. */
 GST_RESIDUAL_API
 gint gst_residual_result_get_n_filters(GstResidualResult* result);
 
+/** The preset's name, or the one that its taps were given. */
 GST_RESIDUAL_API
 const gchar* gst_residual_result_get_filter_name(GstResidualResult* result, gint filter);
 
@@ -71,6 +84,7 @@ const gchar* gst_residual_result_get_filter_name(GstResidualResult* result, gint
 GST_RESIDUAL_API
 gint gst_residual_result_find_filter(GstResidualResult* result, const gchar* name);
 
+/** `tile` is below grid_columns * grid_rows, or is GST_RESIDUAL_ALL_TILES. */
 GST_RESIDUAL_API
 GstResidualSums gst_residual_result_get_sums(GstResidualResult* result, gint filter, gint tile);
 
@@ -78,7 +92,10 @@ GstResidualSums gst_residual_result_get_sums(GstResidualResult* result, gint fil
 GST_RESIDUAL_API
 const gchar* const* gst_residual_measure_names(void);
 
-/** FALSE if the measure's filters were not applied, or their sums are empty or saturated. */
+/**
+ * Stores a measure, in sample units, in `*value`. Returns FALSE and leaves that alone if the name
+ * is unknown, the measure's filters were not applied, or their sums are empty or saturated.
+ */
 GST_RESIDUAL_API
 gboolean gst_residual_result_get_measure(GstResidualResult* result, const gchar* name, gint tile,
                                          gdouble* value);
@@ -86,21 +103,22 @@ gboolean gst_residual_result_get_measure(GstResidualResult* result, const gchar*
 /* ---- Health ---- */
 
 typedef enum {
-  GST_RESIDUAL_HEALTH_NONE, /* The frame has not been through `residualhealth`. */
-  GST_RESIDUAL_HEALTH_LEARNING,
-  GST_RESIDUAL_HEALTH_OK,
-  GST_RESIDUAL_HEALTH_ALARM,
-  GST_RESIDUAL_HEALTH_UNKNOWN,
-} GstResidualHealth;
+  GST_RESIDUAL_HEALTH_NONE,     /* The frame has not been through `residualhealth`. */
+  GST_RESIDUAL_HEALTH_LEARNING, /* There is no baseline yet. */
+  GST_RESIDUAL_HEALTH_OK,       /* The scene is there, and measurably sharp. */
+  GST_RESIDUAL_HEALTH_ALARM,    /* gst_residual_result_get_alarms() says which. */
+  GST_RESIDUAL_HEALTH_UNKNOWN,  /* The picture shows too little to tell. */
+} GstResidualHealthState;
 
 /** "learning", "ok", "alarm" or "unknown", and NULL for GST_RESIDUAL_HEALTH_NONE. */
 GST_RESIDUAL_API
-const gchar* gst_residual_health_get_name(GstResidualHealth health);
+const gchar* gst_residual_health_get_name(GstResidualHealthState health);
 
+/** What `residualhealth` made of the camera at this frame. */
 GST_RESIDUAL_API
-GstResidualHealth gst_residual_result_get_health(GstResidualResult* result);
+GstResidualHealthState gst_residual_result_get_health(GstResidualResult* result);
 
-/** The names of the raised alarms, followed by NULL. */
+/** The names of the raised alarms, followed by NULL. The list itself is never NULL. */
 GST_RESIDUAL_API
 const gchar* const* gst_residual_result_get_alarms(GstResidualResult* result);
 
@@ -140,6 +158,7 @@ typedef struct _GstResidualMeta GstResidualMeta;
 #define GST_RESIDUAL_META_NAME "GstResidualMeta"
 #define GST_RESIDUAL_META_API_TYPE (gst_residual_meta_api_get_type())
 
+/** Also registers the meta. */
 GST_RESIDUAL_API
 GType gst_residual_meta_api_get_type(void);
 
@@ -166,7 +185,7 @@ GstResidualResult* gst_residual_meta_get_result(GstResidualMeta* meta);
  */
 GST_RESIDUAL_API
 void gst_buffer_set_residual_health(GstBuffer* buffer, GstResidualMeta* meta,
-                                    GstResidualHealth health, const gchar* const* alarms);
+                                    GstResidualHealthState health, const gchar* const* alarms);
 
 /* ---- Bus messages ---- */
 
@@ -174,11 +193,11 @@ void gst_buffer_set_residual_health(GstBuffer* buffer, GstResidualMeta* meta,
 GST_RESIDUAL_API
 GstResidualResult* gst_residual_message_get_result(GstMessage* message);
 
-/** The domain of the elements' own bus errors and warnings. */
+/** The domain of the elements' bus errors. Those of a record file are in GST_RESOURCE_ERROR. */
 #define GST_RESIDUAL_ERROR (gst_residual_error_quark())
 
 typedef enum {
-  GST_RESIDUAL_ERROR_FAILED,
+  GST_RESIDUAL_ERROR_FAILED, /* None of the below. */
   /*
    * A property's value was refused, and the old one stays. It is posted at once if the element has
    * a bus. An element that is not running also fails to reach READY or PAUSED, and posts it again,
