@@ -11,6 +11,10 @@ has_nvcc() { PATH=$PATH:${CUDAToolkit_ROOT:-/usr/local/cuda}/bin command -v nvcc
 # install_packages GROUP: installs what is missing from packages.txt, up to and including GROUP.
 install_packages() {
   local package condition missing=() optional=() as_root=()
+  if ! command -v apt-get >/dev/null; then
+    echo "There is no apt-get, so install the equivalents of packages.txt yourself." >&2
+    return
+  fi
   while read -r package condition; do
     [[ $condition != with-nvcc ]] || has_nvcc || continue
     is_installed "${package%\?}" && continue
@@ -40,9 +44,14 @@ install_packages() {
   done
 }
 
-# build_project [CMAKE_OPTION...]
-build_project() {
+# configure_project [CMAKE_OPTION...]
+configure_project() {
   [[ -f $build/CMakeCache.txt ]] || set -- -G Ninja "$@"
   cmake -S "$root" -B "$build" "$@" >&2
+}
+
+# build_project [CMAKE_OPTION...]
+build_project() {
+  configure_project "$@"
   cmake --build "$build" --parallel "$(nproc)" >&2
 }

@@ -17,10 +17,10 @@ elif (($# == 1)) && [[ ! -f $1 ]]; then
 fi
 
 install_packages build
-# A build directory that exists keeps its choice, and only the program is built in it.
-fresh=()
-[[ -f $build/CMakeCache.txt ]] || fresh=(-G Ninja -DRESIDUAL_TESTS=OFF)
-cmake -S "$root" -B "$build" "${fresh[@]}" >&2
+# A build directory that exists keeps its tests, but only the program is built in it.
+options=()
+[[ -f $build/CMakeCache.txt ]] || options=(-DRESIDUAL_TESTS=OFF)
+configure_project "${options[@]}"
 cmake --build "$build" --parallel "$(nproc)" --target gst-residual >&2
 
 # What the runner reports is this script's result, so it goes to standard output.
