@@ -51,9 +51,9 @@ residual_find_libraries_in(residual_plugin "$ORIGIN/..")
 residual_find_libraries_in(gst-residual "$ORIGIN/${RESIDUAL_BIN_TO_LIB}" "$ORIGIN/../lib")
 
 set(data_dir ${CMAKE_INSTALL_DATADIR}/gst-residual)
-install(DIRECTORY configs pipelines/examples DESTINATION ${data_dir} USE_SOURCE_PERMISSIONS
-        PATTERN make_schema.py EXCLUDE PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY configs DESTINATION ${data_dir} FILES_MATCHING REGEX "\\.(yaml|json)$")
 install(FILES pipelines/deploy/alerts.yaml DESTINATION ${data_dir})
+install(DIRECTORY pipelines/examples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 
 # systemd looks in these two under /usr and /usr/local, whatever the library directory is.
 install(FILES pipelines/deploy/gst-residual.service DESTINATION lib/systemd/system)
