@@ -1,31 +1,14 @@
 #include "overlay/drawing.hpp"
 
-#include <cairo.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <memory>
 #include <optional>
 
-#include "residual/error.hpp"
+#include "overlay/canvas.hpp"
 
 namespace residual::gst {
 namespace {
-
-struct Colour {
-  double red;
-  double green;
-  double blue;
-  double alpha = 1;
-};
-
-struct Box {
-  double x;
-  double y;
-  double width;
-  double height;
-};
 
 constexpr Colour kInk = {1, 1, 1};
 constexpr Colour kFaintInk = {0.72, 0.76, 0.82};
@@ -39,6 +22,9 @@ constexpr Colour kBlue = {0.2, 0.48, 0.88};
 /// It brightens steadily, so it reads in grey and with any colour vision.
 constexpr std::array<Colour, 5> kHeat = {
     {{0.05, 0.1, 0.5}, {0.42, 0.1, 0.66}, {0.85, 0.25, 0.45}, {1, 0.58, 0.2}, {1, 0.95, 0.3}}};
+
+constexpr Font kCaption = {10};
+constexpr Font kChip = {13, true};
 
 /// The layout is in units that give the picture at least this size.
 constexpr double kPageWidth = 640;
@@ -66,9 +52,9 @@ std::string figure(double value) {
 
 class Painter {
  public:
-  Painter(cairo_t* cairo, int width, int height, GstResidualResult* result,
+  Painter(Canvas& canvas, int width, int height, GstResidualResult* result,
           const OverlayStyle& style)
-      : cairo_(cairo),
+      : canvas_(canvas),
         result_(result),
         style_(style),
         unit_(std::min(width / kPageWidth, height / kPageHeight)),
@@ -76,7 +62,7 @@ class Painter {
 
   void paint() {
     paint_heat_map();
-    cairo_scale(cairo_, unit_, unit_);
+    canvas_.scale(unit_);
     paint_status();
     paint_panel();
   }
@@ -88,42 +74,8 @@ class Painter {
     return value;
   }
 
-  void use(const Colour& colour) {
-    cairo_set_source_rgba(cairo_, colour.red, colour.green, colour.blue, colour.alpha);
-  }
-
-  void fill(const Box& box, const Colour& colour, double radius = 0) {
-    const double r = std::min({radius, box.width / 2, box.height / 2});
-    const double right = box.x + box.width - r;
-    const double bottom = box.y + box.height - r;
-    cairo_new_path(cairo_);
-    cairo_arc(cairo_, right, box.y + r, r, -M_PI_2, 0);
-    cairo_arc(cairo_, right, bottom, r, 0, M_PI_2);
-    cairo_arc(cairo_, box.x + r, bottom, r, M_PI_2, M_PI);
-    cairo_arc(cairo_, box.x + r, box.y + r, r, M_PI, 3 * M_PI_2);
-    use(colour);
-    cairo_fill(cairo_);
-  }
-
-  /// Selects the font, and returns the text's width in it.
-  double set_type(const std::string& text, double size, bool bold) {
-    cairo_select_font_face(cairo_, "sans-serif", CAIRO_FONT_SLANT_NORMAL,
-                           bold ? CAIRO_FONT_WEIGHT_BOLD : CAIRO_FONT_WEIGHT_NORMAL);
-    cairo_set_font_size(cairo_, size);
-    cairo_text_extents_t extents;
-    cairo_text_extents(cairo_, text.c_str(), &extents);
-    return extents.x_advance;
-  }
-
-  void write(const std::string& text, double x, double baseline, const Colour& colour) {
-    use(colour);
-    cairo_move_to(cairo_, x, baseline);
-    cairo_show_text(cairo_, text.c_str());
-  }
-
-  void caption(const std::string& text, double x, double baseline, bool ends_at_x = false) {
-    const double width = set_type(text, 10, false);
-    write(text, ends_at_x ? x - width : x, baseline, kFaintInk);
+  void caption(const std::string& text, double x, double baseline) {
+    canvas_.write(text, kCaption, kFaintInk, x, baseline);
   }
 
   /// In pixels, so that the gaps between tiles are crisp.
@@ -148,17 +100,16 @@ class Painter {
       const double share =
           style_.hottest > 0 ? std::sqrt(std::min(*value / style_.hottest, 1.0)) : 0;
       // Cold tiles are tinted less, so that the picture keeps its colours.
-      use(heat(share, std::pow(style_.opacity, 2 - share)));
-      cairo_rectangle(cairo_, box.x, box.y, box.width - gap, box.height - gap);
-      cairo_fill(cairo_);
+      canvas_.set({box.x, box.y, box.width - gap, box.height - gap},
+                  heat(share, std::pow(style_.opacity, 2 - share)));
     }
   }
 
   /// Returns where the next one goes.
   double chip(const std::string& text, double x, const Colour& colour) {
-    const double width = set_type(text, 13, true) + 20;
-    fill({x, kMargin, width, 26}, colour, 6);
-    write(text, x + 10, kMargin + 18, kInk);
+    const double width = canvas_.width_of(text, kChip) + 20;
+    canvas_.fill_rounded({x, kMargin, width, 26}, colour, 6);
+    canvas_.write(text, kChip, kInk, x + 10, kMargin + 18);
     return x + width + 6;
   }
 
@@ -179,15 +130,12 @@ class Painter {
     for (auto* alarm = gst_residual_result_get_alarms(result_); *alarm != nullptr; ++alarm) {
       x = chip(std::string("ALARM: ") + *alarm, x, kRed);
     }
-    use(kRed);
-    cairo_set_line_width(cairo_, 7);
-    cairo_rectangle(cairo_, 0, 0, page_.width, page_.height);
-    cairo_stroke(cairo_);
+    canvas_.outline(page_, kRed, 7);
   }
 
   void paint_panel() {
     const double top = page_.height - kMargin - kPanelHeight;
-    fill({kMargin, top, page_.width - 2 * kMargin, kPanelHeight}, kPanel, 8);
+    canvas_.fill_rounded({kMargin, top, page_.width - 2 * kMargin, kPanelHeight}, kPanel, 8);
     constexpr double kLegendWidth = 104;
     const double legend = page_.width - 2 * kMargin - kLegendWidth;
     paint_legend({legend, top + 22, kLegendWidth, 6});
@@ -209,8 +157,7 @@ class Painter {
   void paint_figure(const char* name, double value, double x, double top) {
     caption(name, x, top + 17);
     const std::string text = figure(value);
-    set_type(text, text.size() > 5 ? 11 : 16, true);
-    write(text, x, top + 36, kInk);
+    canvas_.write(text, {text.size() > 5 ? 11.0 : 16.0, true}, kInk, x, top + 36);
   }
 
   /// An installer turns the lens until the bar is full again.
@@ -218,28 +165,21 @@ class Painter {
     const double share = style_.best_sharpness > 0 ? sharpness / style_.best_sharpness : 0;
     caption(std::to_string(std::lround(100 * share)) + "% of best " + figure(style_.best_sharpness),
             bar.x, bar.y - 8);
-    fill(bar, kTrack, bar.height);
+    canvas_.fill_rounded(bar, kTrack, bar.height);
     const Colour& short_of_best = share >= 0.5 ? kAmber : kRed;
-    fill({bar.x, bar.y, std::max(bar.width * share, bar.height), bar.height},
-         share >= 0.9 ? kGreen : short_of_best, bar.height);
+    canvas_.fill_rounded({bar.x, bar.y, std::max(bar.width * share, bar.height), bar.height},
+                         share >= 0.9 ? kGreen : short_of_best, bar.height);
   }
 
   void paint_legend(const Box& bar) {
-    cairo_pattern_t* ramp = cairo_pattern_create_linear(bar.x, 0, bar.x + bar.width, 0);
-    for (std::size_t i = 0; i < kHeat.size(); ++i) {
-      cairo_pattern_add_color_stop_rgb(ramp, i / (kHeat.size() - 1.0), kHeat[i].red, kHeat[i].green,
-                                       kHeat[i].blue);
-    }
-    cairo_set_source(cairo_, ramp);
-    cairo_pattern_destroy(ramp);
-    cairo_rectangle(cairo_, bar.x, bar.y, bar.width, bar.height);
-    cairo_fill(cairo_);
+    canvas_.fill_ramp(bar, {kHeat.begin(), kHeat.end()});
     caption("tile " + style_.measure, bar.x, bar.y - 5);
     caption("0", bar.x, bar.y + 18);
-    caption(figure(style_.hottest), bar.x + bar.width, bar.y + 18, true);
+    const std::string top = figure(style_.hottest);
+    caption(top, bar.x + bar.width - canvas_.width_of(top, kCaption), bar.y + 18);
   }
 
-  cairo_t* cairo_;
+  Canvas& canvas_;
   GstResidualResult* result_;
   const OverlayStyle& style_;
   double unit_;  ///< In pixels.
@@ -250,14 +190,9 @@ class Painter {
 
 void draw_overlay(std::uint8_t* pixels, int width, int height, GstResidualResult* result,
                   const OverlayStyle& style) {
-  cairo_surface_t* surface =
-      cairo_image_surface_create_for_data(pixels, CAIRO_FORMAT_ARGB32, width, height, 4 * width);
-  const std::unique_ptr<cairo_t, void (*)(cairo_t*)> cairo(cairo_create(surface), cairo_destroy);
-  cairo_surface_destroy(surface);
-  Painter(cairo.get(), width, height, result, style).paint();
-  if (const cairo_status_t status = cairo_status(cairo.get()); status != CAIRO_STATUS_SUCCESS) {
-    throw Error(std::string("the overlay cannot be drawn: ") + cairo_status_to_string(status));
-  }
+  Canvas canvas(pixels, width, height);
+  Painter(canvas, width, height, result, style).paint();
+  canvas.check();
 }
 
 }  // namespace residual::gst

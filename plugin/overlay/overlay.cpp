@@ -7,6 +7,7 @@
 #include "common/buffers.hpp"
 #include "common/failure.hpp"
 #include "health/results.hpp"
+#include "overlay/blend.hpp"
 
 namespace residual::gst {
 namespace {
@@ -111,7 +112,7 @@ void Overlay::update(GstBuffer* buffer, const std::string& measure, double opaci
   style_.measure = measure;
   style_.opacity = opacity;
   raise_peaks(result);
-  composition_.reset(compose(info_.width, info_.height, result, style_));
+  composition_.reset(compose(info_.width, GST_VIDEO_INFO_FIELD_HEIGHT(&info_), result, style_));
 }
 
 void Overlay::raise_peaks(GstResidualResult* result) {
@@ -132,7 +133,7 @@ void Overlay::raise_peaks(GstResidualResult* result) {
 
 void Overlay::apply(GstBuffer* buffer, GstPad* source) {
   if (!composition_) return;
-  if (obstacle_.empty()) return blend(buffer);
+  if (obstacle_.empty()) return draw_into(buffer);
   peer_draws_ = peer_draws_ || peer_draws_compositions(source);
   if (peer_draws_) {
     gst_buffer_add_video_overlay_composition_meta(buffer, composition_.get());
@@ -142,15 +143,19 @@ void Overlay::apply(GstBuffer* buffer, GstPad* source) {
   }
 }
 
-void Overlay::blend(GstBuffer* buffer) const {
+void Overlay::draw_into(GstBuffer* buffer) const {
   GstVideoFrame frame;
   if (!gst_video_frame_map(&frame, &info_, buffer, GST_MAP_READWRITE)) {
     throw Failure(GST_RESIDUAL_ERROR_FRAME,
                   cannot_draw_on("a frame that is short or cannot be mapped for writing",
                                  "videoconvert ! video/x-raw,format=BGRx"));
   }
-  gst_video_overlay_composition_blend(composition_.get(), &frame);
-  gst_video_frame_unmap(&frame);
+  const std::unique_ptr<GstVideoFrame, void (*)(GstVideoFrame*)> unmap(&frame,
+                                                                       gst_video_frame_unmap);
+  // A GstVideoMeta may describe more than the caps do.
+  frame.info.width = info_.width;
+  frame.info.height = info_.height;
+  blend(composition_.get(), frame);
 }
 
 }  // namespace residual::gst

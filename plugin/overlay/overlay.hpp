@@ -33,7 +33,7 @@ class Overlay {
   };
 
   void raise_peaks(GstResidualResult* result);
-  void blend(GstBuffer* buffer) const;
+  void draw_into(GstBuffer* buffer) const;
 
   GstVideoInfo info_ = {};
   std::string obstacle_;  ///< Why the pixels cannot be drawn on, and the remedy. Empty if they can.

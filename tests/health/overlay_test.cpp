@@ -73,7 +73,7 @@ TEST_CASE("an alarm frames the picture in red, on frames without a meta too") {
 
 TEST_CASE("the overlay draws on a copy of a shared frame, in YUV and RGB, at any size") {
   const Picture picture =
-      noise_picture(GENERATE("I420", "NV12", "YUY2", "GRAY8", "BGR"), GENERATE(4, 162), 122);
+      noise_picture(GENERATE("I420", "NV12", "YUY2", "GRAY8", "BGR"), GENERATE(4, 161), 121);
   Harness harness("residual ! residualoverlay");
   harness.expect(picture);
   const Ref<GstBuffer> shared = buffer_of(picture);
@@ -81,6 +81,40 @@ TEST_CASE("the overlay draws on a copy of a shared frame, in YUV and RGB, at any
   const Ref<GstBuffer> drawn = harness.pass(Ref<GstBuffer>(gst_buffer_ref(shared.get())));
   CHECK((bytes_of(drawn.get()) != before));
   CHECK((bytes_of(shared.get()) == before));
+}
+
+TEST_CASE("the overlay's colours are the same in any format, matrix and range") {
+  Image flat_left = scene();
+  evaluate::cover(flat_left, 0.5, 100);
+  const auto drawn_by = [&](const std::string& elements) {
+    Feed feed("residual" + elements + kToRgb + " ! identity");
+    feed.sigma = 0;
+    return Drawn(feed.show(flat_left, 0.1));
+  };
+  const std::string format =
+      GENERATE("BGR", "ARGB", "GBR", "RGB16", "AYUV", "UYVY", "YV12", "Y41B", "A420", "NV21",
+               "NV12,colorimetry=bt601", "NV12,colorimetry=bt709", "I420,colorimetry=1:4:0:0");
+  const std::string convert = " ! videoconvert ! video/x-raw,format=" + format;
+  const std::string overlay = " ! residualoverlay measure=brightness";
+  const Drawn expected = drawn_by(kToRgb + overlay + convert);
+  const Drawn found = drawn_by(convert + overlay);
+  const int margin = format == "RGB16" ? 12 : 4;
+  for (const auto& [x, y] : {std::pair(25, 45), {75, 165}, {120, 224}}) {
+    CAPTURE(format, x, y);
+    CHECK(found.red(x, y) == Approx(expected.red(x, y)).margin(margin));
+    CHECK(found.green(x, y) == Approx(expected.green(x, y)).margin(margin));
+    CHECK(found.blue(x, y) == Approx(expected.blue(x, y)).margin(margin));
+  }
+}
+
+TEST_CASE("the overlay leaves alone what a GstVideoMeta describes beyond the caps") {
+  Harness harness("residual ! residualoverlay");
+  harness.expect(noise_picture("GRAY8", 64, 40));
+  const Picture larger = noise_picture("GRAY8", 80, 400);
+  const std::vector<guint8> before = bytes_of(buffer_of(larger).get());
+  const std::vector<guint8> after = bytes_of(harness.pass(buffer_of(larger)).get());
+  CHECK((after != before));
+  CHECK(std::equal(before.rbegin(), before.rbegin() + 80 * 360, after.rbegin()));
 }
 
 Ref<GstBuffer> buffer_with_meta_alone() {
