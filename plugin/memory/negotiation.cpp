@@ -26,6 +26,15 @@ GstPadProbeReturn check_caps_event(GstPad* pad, GstPadProbeInfo* info, gpointer 
   return GST_PAD_PROBE_OK;
 }
 
+/// Whether nothing is linked to a sink pad yet, but for queues, tees and the like.
+bool awaits_link(GstPad* pad) {
+  const Ref<GstPad> peer(gst_pad_get_peer(pad));
+  if (!peer) return true;
+  if (!GST_PAD_IS_PROXY_CAPS(peer.get())) return false;
+  const Ref<GstPad> before(gst_pad_get_single_internal_link(peer.get()));
+  return before && awaits_link(before.get());
+}
+
 void answer_caps(GstPad* pad, GstQuery* query, bool may_use_gpu) {
   GstCaps* filter = nullptr;
   GstCaps* choices = nullptr;
@@ -34,7 +43,7 @@ void answer_caps(GstPad* pad, GstQuery* query, bool may_use_gpu) {
   if (filter != nullptr) {
     // It lists what upstream can make.
     gst_query_set_caps_result(query, best_of(choices, may_use_gpu).get());
-  } else if (gst_pad_is_active(pad) && !gst_pad_is_linked(pad)) {
+  } else if (gst_pad_is_active(pad) && awaits_link(pad)) {
     // A decoder is about to link, and would report a refusal only as "not-linked".
     const Ref<GstCaps> wider(gst_caps_merge(gst_caps_ref(choices), any_raw_video().release()));
     gst_query_set_caps_result(query, wider.get());

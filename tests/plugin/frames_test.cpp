@@ -143,6 +143,7 @@ TEST_CASE("a pipeline's first error names unreadable video, once, whatever is up
   const std::string element = GENERATE("residual", "residualimage");
   const auto [upstream, options, cause] = GENERATE(table<std::string, std::string, std::string>({
       {"video/x-raw,format=GRAY16_BE ! decodebin", "", "GRAY16_BE"},
+      {"video/x-raw,format=GRAY16_BE ! decodebin ! queue ! tee", "", "GRAY16_BE"},
       {"video/x-raw,format=GRAY16_BE ! pngenc ! pngdec ! queue", "", "GRAY16_BE"},
       {"video/x-raw,format=NV12", "bit-depth=12", "NV12 has 8-bit samples"},
   }));
