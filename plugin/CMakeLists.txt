@@ -22,6 +22,7 @@ add_library(residual_elements OBJECT
   measure/analyser.cpp
   measure/delivery.cpp
   measure/element.cpp
+  measure/intake.cpp
   measure/output_queue.cpp
   measure/pads.cpp
   measure/settings.cpp

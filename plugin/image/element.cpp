@@ -62,11 +62,12 @@ ImageElement::ImageElement(GstElement* element)
 }
 
 void ImageElement::start() {
-  renderer.emplace(element(), settings());
+  intake.emplace(element(), settings());
 }
 
 void ImageElement::stop() noexcept {
-  renderer.reset();
+  intake.reset();
+  matrix = {};
   check_changes_with(nullptr);
 }
 

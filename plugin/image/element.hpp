@@ -22,11 +22,12 @@ struct ImageElement : ElementWith<ImageSettings> {
   GstPad* const source;
 
   // For the streaming thread.
-  std::optional<Renderer> renderer;    ///< There whenever the pads are active.
+  std::optional<Intake> intake;        ///< There whenever the pads are active.
   std::optional<GstVideoInfo> output;  ///< Empty until the current input has been negotiated for.
+  ResidualMatrix matrix;
 };
 
-/// Makes the sink pad lead buffers, events and queries to the renderer.
+/// Makes the sink pad lead buffers, events and queries to the intake.
 void set_image_pad_functions(GstPad* sink);
 
 }  // namespace residual::gst

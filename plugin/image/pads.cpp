@@ -53,15 +53,17 @@ void negotiate(ImageElement& state, const ResidualMatrix& matrix) {
 
   const bool first = !gst_pad_has_current_caps(state.source);
   gst_video_info_from_caps(&state.output.emplace(), caps.get());
-  gst_pad_push_event(state.source, gst_event_new_caps(caps.get()));
+  if (!gst_pad_push_event(state.source, gst_event_new_caps(caps.get()))) {
+    gst_pad_mark_reconfigure(state.source);  // A flushing pad forgets the event.
+  }
   if (first) send_waiting_events(state);
 }
 
 Ref<GstBuffer> render(ImageElement& state, GstBuffer* input) {
-  Renderer& renderer = state.renderer.value();
   const std::shared_ptr<const ImageSettings> settings = state.settings();
-  renderer.use(settings);
-  const ResidualMatrix& matrix = renderer.filter(input);
+  state.intake.value().use(settings);
+  ResidualMatrix& matrix = state.matrix;
+  filter_frame(*state.intake, input, matrix);
   if (gst_pad_check_reconfigure(state.source) || !state.output ||
       state.output->width != matrix.width || state.output->height != matrix.height) {
     negotiate(state, matrix);
@@ -89,8 +91,7 @@ void take_caps(ImageElement& state, GstEvent* event) {
   gst_event_parse_caps(event, &caps);
   state.output.reset();
   state.check_changes_with(suiting(*parse_caps(caps).pixels));
-  state.renderer.value().use(state.settings());
-  state.renderer.value().set_caps(caps);
+  state.intake.value().set_caps(caps, state.settings());
 }
 
 gboolean sink_event(GstPad* pad, GstObject* element, GstEvent* event) {
@@ -99,7 +100,7 @@ gboolean sink_event(GstPad* pad, GstObject* element, GstEvent* event) {
   const GstEventType type = GST_EVENT_TYPE(event);
   if (type == GST_EVENT_CAPS) return guarded_event(pad, event, [&] { take_caps(state, event); });
   if (type == GST_EVENT_FLUSH_STOP || type == GST_EVENT_EOS) {
-    guarded(GST_ELEMENT(element), [&] { state.renderer.value().forget_buffers(); });
+    guarded(GST_ELEMENT(element), [&] { state.intake.value().forget_buffers(); });
   }
   if (!gst_pad_has_current_caps(state.source)) {
     if (follows_caps(event)) return TRUE;
@@ -113,10 +114,12 @@ gboolean sink_query(GstPad* pad, GstObject* element, GstQuery* query) {
     const Backend backend = state_of<ImageElement>(element).settings()->backend;
     return answer_at_once(pad, element, query, backend != Backend::Cpu);
   }
+  if (!takes_queries(pad)) return FALSE;
   return guarded(GST_ELEMENT(element), [&] {
-    Renderer& renderer = state_of<ImageElement>(element).renderer.value();
-    renderer.forget_buffers();
-    renderer.propose_allocation(query);
+    Intake& intake = state_of<ImageElement>(element).intake.value();
+    intake.forget_buffers();
+    gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
+    intake.propose_allocation(query, 0);
   });
 }
 

@@ -4,13 +4,13 @@
 #include <set>
 #include <string>
 
+#include "measure/intake.hpp"
 #include "measure/output_queue.hpp"
 #include "measure/stats.hpp"
-#include "memory/importer.hpp"
 
 namespace residual::gst {
 
-/// The running element: it takes each buffer through an importer to an engine, and queues it for
+/// The running element: it submits each buffer to an engine, and queues it for
 /// delivery. Only the streaming thread calls it, and any call may throw.
 class Analyser {
  public:
@@ -31,30 +31,25 @@ class Analyser {
   /// Lets go of every buffer, and of all that is remembered about them.
   void release_buffers();
 
-  OutputQueue& output() { return output_; }
+  /// Waits until every frame has left.
+  void drain() { output_.drain(); }
+
+  /// The worst flow of the frames that have left since process() or this last returned one.
+  GstFlowReturn take_flow() { return output_.take_flow(); }
 
  private:
-  void open_device();
-  void configure();
   void submit(Job& job);
-  Engine& engine_for(const Frame& frame);
   void report_route(const Frame& frame, const Engine& engine);
 
   GstElement* const element_;
   Stats& stats_;
-  std::shared_ptr<const Settings> settings_;
+  Intake intake_;
 
-  Ref<GstCaps> caps_;
-  ImportSetup setup_;
-  Sampling sampling_;
-  std::unique_ptr<Importer> importer_;  ///< Null until there are usable caps.
+  // All frames in flight are on one engine.
+  const cuda::Device* busy_device_ = nullptr;  ///< Null for the CPU.
+  int depth_ = 1;
 
-  std::unique_ptr<Engine> cpu_engine_;
-  std::unique_ptr<Engine> gpu_engine_;
-  std::shared_ptr<cuda::Device> gpu_engine_device_;
-  Engine* last_engine_ = nullptr;  ///< All frames in flight are on this one.
-
-  const char* last_reason_ = nullptr;
+  const char* last_reason_ = nullptr;  ///< Only compared, and only while its importer lives.
   std::set<std::string> announced_;
 
   OutputQueue output_;  // Last, so that it drains while the engines are still there.

@@ -23,17 +23,17 @@ Ref<GstResidualResult> collect(Job& job, GstElement* element) {
 
 void post_result(GstElement* element, GstResidualResult* result) {
   const GstResidualInfo* info = gst_residual_result_get_info(result);
-  GstStructure* fields =
-      gst_structure_new(kResultMessage, "camera", G_TYPE_STRING, info->camera, "frame",
-                        G_TYPE_UINT64, info->frame, "timestamp", G_TYPE_UINT64, info->pts, nullptr);
+  Ref<GstStructure> fields(gst_structure_new(kResultMessage, "camera", G_TYPE_STRING, info->camera,
+                                             "frame", G_TYPE_UINT64, info->frame, "timestamp",
+                                             G_TYPE_UINT64, info->pts, nullptr));
   for (auto* name = gst_residual_measure_names(); *name != nullptr; ++name) {
     double value = 0;
     if (gst_residual_result_get_measure(result, *name, GST_RESIDUAL_ALL_TILES, &value)) {
-      gst_structure_set(fields, *name, G_TYPE_DOUBLE, value, nullptr);
+      gst_structure_set(fields.get(), *name, G_TYPE_DOUBLE, value, nullptr);
     }
   }
-  gst_structure_set(fields, kResultField, GST_TYPE_RESIDUAL_RESULT, result, nullptr);
-  gst_element_post_message(element, gst_message_new_element(GST_OBJECT(element), fields));
+  gst_structure_set(fields.get(), kResultField, GST_TYPE_RESIDUAL_RESULT, result, nullptr);
+  gst_element_post_message(element, gst_message_new_element(GST_OBJECT(element), fields.release()));
 }
 
 void attach_result(Job& job, GstElement* element, Stats& stats) {

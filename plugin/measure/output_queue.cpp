@@ -15,8 +15,8 @@ bool can_leave_now(const Job& job) {
   if (job.engine == nullptr || job.engine->depth() == 1) return true;
   try {
     return job.engine->poll(kPatience);
-  } catch (const Error&) {
-    return true;  // Collecting it reports the fault.
+  } catch (const std::exception&) {
+    return true;  // Collecting it reports the fault, if that lasts.
   }
 }
 
@@ -43,7 +43,7 @@ void OutputQueue::prepare() {
   if (!thread_.joinable()) thread_ = std::thread(&OutputQueue::run, this);
 }
 
-void OutputQueue::add(Job job) {
+void OutputQueue::add(Job job) noexcept {
   std::unique_lock lock(mutex_);
   if (held_ == 0) {
     lock.unlock();
@@ -55,8 +55,7 @@ void OutputQueue::add(Job job) {
     }
     lock.lock();
   }
-  waiting_.push_back(std::move(job));
-  ++held_;
+  ring_[(oldest_ + held_++) % kMaxStreams] = std::move(job);
   lock.unlock();
   added_.notify_one();
 }
@@ -70,14 +69,14 @@ void OutputQueue::run() {
   pthread_setname_np(pthread_self(), "residual:src");
   std::unique_lock lock(mutex_);
   while (true) {
-    added_.wait(lock, [&] { return stopping_ || !waiting_.empty(); });
+    added_.wait(lock, [&] { return stopping_ || held_ > 0; });
     if (stopping_) return;
-    Job job = std::move(waiting_.front());
-    waiting_.pop_front();
+    Job job = std::move(ring_[oldest_]);
     lock.unlock();
     const GstFlowReturn flow = deliver_(std::move(job));
     lock.lock();
     flow_ = std::min(flow_, flow);
+    oldest_ = (oldest_ + 1) % kMaxStreams;
     --held_;
     delivered_.notify_one();
   }

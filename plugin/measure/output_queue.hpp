@@ -1,12 +1,13 @@
 #pragma once
 
+#include <array>
 #include <condition_variable>
-#include <deque>
 #include <functional>
 #include <mutex>
 #include <thread>
 
 #include "measure/job.hpp"
+#include "residual/limits.hpp"
 
 namespace residual::gst {
 
@@ -36,7 +37,8 @@ class OutputQueue {
   /// is more than 1, as add() must not fail once the GPU has the frame.
   void prepare();
 
-  void add(Job job);
+  /// There must be room.
+  void add(Job job) noexcept;
 
   /// The worst result of the deliveries since this was last asked.
   GstFlowReturn take_flow();
@@ -50,7 +52,8 @@ class OutputQueue {
   std::mutex mutex_;  // Guards all below.
   std::condition_variable added_;
   std::condition_variable delivered_;
-  std::deque<Job> waiting_;
+  std::array<Job, kMaxStreams> ring_;
+  int oldest_ = 0;
   int held_ = 0;  ///< The waiting jobs, and the one that the thread is delivering.
   GstFlowReturn flow_ = GST_FLOW_OK;
   bool stopping_ = false;

@@ -22,7 +22,7 @@ GstFlowReturn chain(GstPad* /*pad*/, GstObject* element, GstBuffer* buffer) {
 void handle_in_order(GstElement* element, GstEvent* event) {
   auto& state = state_of<MeasureElement>(element);
   Analyser& analyser = state.analyser.value();
-  analyser.output().drain();
+  analyser.drain();
   if (GST_EVENT_TYPE(event) == GST_EVENT_CAPS) {
     GstCaps* caps = nullptr;
     gst_event_parse_caps(event, &caps);
@@ -30,14 +30,14 @@ void handle_in_order(GstElement* element, GstEvent* event) {
     analyser.set_caps(caps, state.settings());
   } else if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP) {
     analyser.release_buffers();
-    analyser.output().take_flow();
+    analyser.take_flow();
   } else if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT) {
     // Downstream's GST_FLOW_EOS for the last segment must not end this one.
-    analyser.output().take_flow();
+    analyser.take_flow();
   } else if (GST_EVENT_TYPE(event) == GST_EVENT_EOS) {
     analyser.release_buffers();
     // No later frame can carry this upstream, where it would have been reported.
-    const GstFlowReturn flow = analyser.output().take_flow();
+    const GstFlowReturn flow = analyser.take_flow();
     if (flow == GST_FLOW_NOT_NEGOTIATED) GST_ELEMENT_FLOW_ERROR(element, flow);
   }
 }
@@ -57,6 +57,7 @@ gboolean sink_query(GstPad* pad, GstObject* parent, GstQuery* query) {
   if (!GST_QUERY_IS_SERIALIZED(query)) {
     return answer_at_once(pad, parent, query, state.settings()->backend != Backend::Cpu);
   }
+  if (!takes_queries(pad)) return FALSE;
   bool answered = false;
   guarded(GST_ELEMENT(parent), [&] {
     // Upstream sends these before it replaces its pool.

@@ -104,25 +104,4 @@ std::function<void(const Settings&)> suiting(const PixelFormat& format) {
   return [&format](const Settings& settings) { settings.sampling_for(format); };
 }
 
-std::unique_ptr<Engine> choose_device(const Settings& settings, ImportSetup& setup) {
-  setup.memory = settings.memory;
-  setup.may_prefer_cpu = settings.backend == Backend::Auto && settings.memory == MemoryChoice::Auto;
-  setup.cache_registrations = settings.nvmm_cache;
-  setup.device.reset();
-  setup.why_no_device = "backend=cpu is set";
-  if (settings.backend == Backend::Cpu) return nullptr;
-  try {
-    // A GPU can open and still be unusable: too old for the kernels, or out of memory.
-    const std::shared_ptr<cuda::Device> device = cuda::open_device(settings.device_id);
-    std::unique_ptr<Engine> engine = device->make_engine(settings.streams);
-    setup.device = device;
-    return engine;
-  } catch (const CudaError& error) {
-    setup.why_no_device = std::string("CUDA is not available: ") + error.what();
-    if (settings.backend == Backend::Auto) return nullptr;
-    throw Failure(GST_RESIDUAL_ERROR_UNAVAILABLE,
-                  "backend=cuda is set, but " + setup.why_no_device);
-  }
-}
-
 }  // namespace residual::gst

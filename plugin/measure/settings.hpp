@@ -6,7 +6,8 @@
 #include <string>
 
 #include "common/property.hpp"
-#include "memory/importer.hpp"
+#include "memory/routes.hpp"
+#include "residual/format.hpp"
 
 namespace residual::gst {
 
@@ -49,9 +50,5 @@ Properties<Settings> make_properties();
 
 /// A check that throws Failure unless the settings suit `format`, a row of pixel_formats().
 std::function<void(const Settings&)> suiting(const PixelFormat& format);
-
-/// Opens the device that the settings ask for, and returns an engine on it, or null for the CPU.
-/// Throws Failure if backend=cuda cannot have one.
-std::unique_ptr<Engine> choose_device(const Settings& settings, ImportSetup& setup);
 
 }  // namespace residual::gst

@@ -41,6 +41,7 @@ class Blocks {
       : device_(std::move(device)), memory_(memory), size_(GST_ROUND_UP_N(size, page_size())) {}
 
   ~Blocks() {
+    if (memory_ == Memory::Host || all_.empty()) return;
     const std::lock_guard lock(directory().mutex);
     for (const auto& block : all_) directory().entries.erase(std::uintptr_t(block.get()));
   }
@@ -49,13 +50,18 @@ class Blocks {
 
   void* take() {
     const std::lock_guard lock(mutex_);
-    if (spare_.empty()) return all_.emplace_back(allocate()).get();
+    if (spare_.empty()) {
+      // Neither keeping the block nor taking it back may fail.
+      all_.reserve(all_.size() + 1);
+      spare_.reserve(all_.size() + 1);
+      return all_.emplace_back(allocate()).get();
+    }
     void* block = spare_.back();
     spare_.pop_back();
     return block;
   }
 
-  void give_back(void* block) {
+  void give_back(void* block) noexcept {
     const std::lock_guard lock(mutex_);
     spare_.push_back(block);
   }
@@ -102,7 +108,8 @@ Blocks& blocks_of(gpointer allocator) {
 }
 
 GstMemory* wrap(GstAllocator* allocator, GstMemory* parent, void* block, gsize offset, gsize size) {
-  auto* memory = new BlockMemory{{}, block};
+  BlockMemory* memory = g_new(BlockMemory, 1);
+  memory->block = block;
   const auto flags = GstMemoryFlags(parent != nullptr ? GST_MEMORY_FLAG_READONLY : 0);
   gst_memory_init(memory, flags, allocator, parent, blocks_of(allocator).size(), 0, offset, size);
   return memory;
@@ -132,8 +139,8 @@ GstMemory* allocate_copy(GstAllocator* allocator, gsize size, GstAllocationParam
 }
 
 void free_memory(GstAllocator* allocator, GstMemory* memory) {
-  const std::unique_ptr<BlockMemory> freed(static_cast<BlockMemory*>(memory));
-  if (freed->parent == nullptr) blocks_of(allocator).give_back(freed->block);
+  if (memory->parent == nullptr) blocks_of(allocator).give_back(map(memory, 0, GST_MAP_READ));
+  g_free(memory);
 }
 
 void finalize(GObject* allocator) {
@@ -158,10 +165,10 @@ void gst_residual_allocator_init(GstResidualAllocator* self) {
 
 Ref<GstAllocator> make_frame_allocator(std::shared_ptr<cuda::Device> device, Memory memory,
                                        std::size_t size) {
+  auto blocks = std::make_unique<Blocks>(std::move(device), memory, size);
   gpointer allocator =
       gst_object_ref_sink(g_object_new(gst_residual_allocator_get_type(), nullptr));
-  static_cast<GstResidualAllocator*>(allocator)->blocks =
-      new Blocks(std::move(device), memory, size);
+  static_cast<GstResidualAllocator*>(allocator)->blocks = blocks.release();
   return Ref<GstAllocator>(GST_ALLOCATOR(allocator));
 }
 

@@ -57,7 +57,7 @@ void answer_accept_caps(GstPad* pad, GstElement* element, GstQuery* query) {
   gst_query_parse_accept_caps(query, &caps);
   try {
     require_readable(caps);
-  } catch (const std::exception& error) {
+  } catch (const Error& error) {
     if (gst_pad_is_linked(pad) && gst_caps_can_intersect(caps, any_raw_video().get())) {
       gst_query_set_accept_caps_result(query, TRUE);
     } else {
@@ -70,10 +70,11 @@ void answer_accept_caps(GstPad* pad, GstElement* element, GstQuery* query) {
 
 gboolean answer_at_once(GstPad* pad, GstObject* parent, GstQuery* query, bool may_use_gpu) {
   if (!gst_pad_query_default(pad, parent, query)) return FALSE;
-  if (GST_QUERY_TYPE(query) == GST_QUERY_CAPS) answer_caps(pad, query, may_use_gpu);
-  if (GST_QUERY_TYPE(query) == GST_QUERY_ACCEPT_CAPS)
-    answer_accept_caps(pad, GST_ELEMENT(parent), query);
-  return TRUE;
+  return guarded(GST_ELEMENT(parent), [&] {
+    const GstQueryType type = GST_QUERY_TYPE(query);
+    if (type == GST_QUERY_CAPS) answer_caps(pad, query, may_use_gpu);
+    if (type == GST_QUERY_ACCEPT_CAPS) answer_accept_caps(pad, GST_ELEMENT(parent), query);
+  });
 }
 
 bool guarded_event(GstPad* pad, GstEvent* event, const std::function<void()>& work) noexcept {

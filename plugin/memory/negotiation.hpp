@@ -11,6 +11,12 @@ namespace residual::gst {
 /// Raw video that cannot be read gets as far as its caps event, whose error names the cause.
 gboolean answer_at_once(GstPad* pad, GstObject* parent, GstQuery* query, bool may_use_gpu);
 
+/// Whether a serialised query may be handled. Unlike buffers and events, one reaches a pad even
+/// after its element has stopped. If this is true, a stop waits for the query.
+inline bool takes_queries(GstPad* pad) {
+  return gst_pad_is_active(pad);
+}
+
 /// As guarded(), but it posts one error for an event, however often upstream tries it again.
 bool guarded_event(GstPad* pad, GstEvent* event, const std::function<void()>& work) noexcept;
 

@@ -45,6 +45,19 @@ GstBufferPoolClass& parent_class() {
   return *GST_BUFFER_POOL_CLASS(gst_residual_pool_parent_class);
 }
 
+/// As guarded(), for a pool that may have outlived its element.
+template <typename Work>
+bool guarded_in(GstBufferPool* pool, Work&& work) noexcept {
+  try {
+    work();
+    return true;
+  } catch (const std::exception& error) {
+    const Ref<GstElement> element(GST_ELEMENT(g_weak_ref_get(&state_of(pool).element)));
+    if (element) post_error(element.get(), error);
+    return false;
+  }
+}
+
 /// v4l2src tells a pool only the size of the driver's frames. If wider rows account for that size
 /// exactly, they are the driver's rows.
 GstVideoAlignment alignment_implied_by(std::size_t size, GstVideoInfo info) {
@@ -73,22 +86,29 @@ Layout read_layout(GstStructure* config, const GstCaps* caps, std::size_t size) 
   return layout;
 }
 
-gboolean set_config(GstBufferPool* pool, GstStructure* config) {
+/// A refusal is no error, as upstream may have another configuration to try.
+bool adopt_config(GstBufferPool* pool, GstStructure* config) {
   GstCaps* caps = nullptr;
   guint size = 0;
   guint min = 0;
   guint max = 0;
   if (!gst_buffer_pool_config_get_params(config, &caps, &size, &min, &max) || caps == nullptr) {
-    return FALSE;
+    return false;
   }
   try {
     state_of(pool).layout = read_layout(config, caps, size);
-  } catch (const std::exception& error) {
+  } catch (const Error& error) {
     GST_WARNING_OBJECT(pool, "refusing the configuration: %s", error.what());
-    return FALSE;
+    return false;
   }
   gst_buffer_pool_config_set_params(config, caps, state_of(pool).layout.size, min, max);
-  return parent_class().set_config(pool, config);
+  return true;
+}
+
+gboolean set_config(GstBufferPool* pool, GstStructure* config) {
+  bool adopted = false;
+  guarded_in(pool, [&] { adopted = adopt_config(pool, config); });
+  return adopted && parent_class().set_config(pool, config);
 }
 
 gboolean stop(GstBufferPool* pool) {
@@ -99,9 +119,11 @@ gboolean stop(GstBufferPool* pool) {
 gboolean start(GstBufferPool* pool) {
   PoolState& state = state_of(pool);
   const Layout& layout = state.layout;
-  state.allocator = make_frame_allocator(
-      state.device, state.memory, layout.params.prefix + layout.size + layout.params.padding);
-  if (parent_class().start(pool)) return TRUE;
+  const std::size_t size = layout.params.prefix + layout.size + layout.params.padding;
+  const auto prepare = [&] {
+    state.allocator = make_frame_allocator(state.device, state.memory, size);
+  };
+  if (guarded_in(pool, prepare) && parent_class().start(pool)) return TRUE;
   stop(pool);  // GstBufferPool would leak the buffers that it did get.
   return FALSE;
 }
@@ -121,14 +143,8 @@ Ref<GstBuffer> new_frame(PoolState& state) {
 }
 
 GstFlowReturn alloc_buffer(GstBufferPool* pool, GstBuffer** buffer, GstBufferPoolAcquireParams*) {
-  try {
-    *buffer = new_frame(state_of(pool)).release();
-    return GST_FLOW_OK;
-  } catch (const std::exception& error) {
-    const Ref<GstElement> element(GST_ELEMENT(g_weak_ref_get(&state_of(pool).element)));
-    if (element) post_error(element.get(), error);
-    return GST_FLOW_ERROR;
-  }
+  const bool made = guarded_in(pool, [&] { *buffer = new_frame(state_of(pool)).release(); });
+  return made ? GST_FLOW_OK : GST_FLOW_ERROR;
 }
 
 const gchar** get_options(GstBufferPool* /*pool*/) {
@@ -152,19 +168,18 @@ void gst_residual_pool_class_init(GstResidualPoolClass* klass) {
   klass->parent.alloc_buffer = alloc_buffer;
 }
 
-void gst_residual_pool_init(GstResidualPool* self) {
-  self->state = new PoolState;
-}
+void gst_residual_pool_init(GstResidualPool* /*self*/) {}
 
 }  // namespace
 
 Ref<GstBufferPool> make_pool(GstElement* element, std::shared_ptr<cuda::Device> device,
                              Memory memory) {
+  auto state = std::make_unique<PoolState>();
+  g_weak_ref_init(&state->element, element);
+  state->device = std::move(device);
+  state->memory = memory;
   gpointer pool = gst_object_ref_sink(g_object_new(gst_residual_pool_get_type(), nullptr));
-  PoolState& state = state_of(pool);
-  g_weak_ref_init(&state.element, element);
-  state.device = std::move(device);
-  state.memory = memory;
+  static_cast<GstResidualPool*>(pool)->state = state.release();
   return Ref<GstBufferPool>(GST_BUFFER_POOL(pool));
 }
 
