@@ -5,6 +5,12 @@ set(RESIDUAL_DOUBLE_DIR ${PROJECT_BINARY_DIR}/lib/cuda-double)
 set(RESIDUAL_TEST_ENVIRONMENT GST_PLUGIN_PATH=${RESIDUAL_PLUGIN_BUILD_DIR}
                               GST_REGISTRY=${PROJECT_BINARY_DIR}/registry.bin)
 
+# GStreamer's leaks tracer watches every Catch2 test, except where a sanitizer does.
+if(NOT RESIDUAL_SANITIZE)
+  set(RESIDUAL_TRACER GST_TRACERS=leaks)
+endif()
+set(RESIDUAL_TRACER_VERDICT "Leaks detected")
+
 # Test code is large and runs briefly, so optimising it costs more time than it saves.
 set(RESIDUAL_TEST_FLAGS -O0)
 
@@ -32,7 +38,8 @@ function(residual_add_tests name)
   macro(register test filter)
     add_test(NAME ${test} COMMAND test-${name} ${filter})
     set_tests_properties(${test} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77
-                                            ENVIRONMENT "${RESIDUAL_TEST_ENVIRONMENT};${ARGN}")
+                         ENVIRONMENT "${RESIDUAL_TEST_ENVIRONMENT};${RESIDUAL_TRACER};${ARGN}"
+                         FAIL_REGULAR_EXPRESSION ${RESIDUAL_TRACER_VERDICT})
   endmacro()
   set(others "~[gpu]~[double]~[.]")
   foreach(plugin ${ARG_NEEDS})
@@ -57,6 +64,7 @@ if(RESIDUAL_GSTREAMER)
   add_subdirectory(plugin)
   add_subdirectory(health)
   add_subdirectory(runner)
+  add_subdirectory(stress)
   add_subdirectory(bench)
   add_subdirectory(install)
   add_subdirectory(surface)

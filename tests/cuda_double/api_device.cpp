@@ -98,11 +98,12 @@ CUresult cuDevicePrimaryCtxRelease(CUdevice /*device*/) {
   DRIVER_CALL(Release);
   require(primary_context.references-- > 0, "a context was released too often");
   --state.resources;
-  return CUDA_SUCCESS;
+  return outcome;
 }
 
 CUresult cuCtxPushCurrent(CUcontext context) {
   DRIVER_CALL(Release);  // Releasing anything takes this call too.
+  if (outcome != CUDA_SUCCESS) return outcome;
   require(context == &primary_context && context->references > 0, "a dead context was pushed");
   State::context_stack.push_back(context);
   return CUDA_SUCCESS;
@@ -113,7 +114,7 @@ CUresult cuCtxPopCurrent(CUcontext* context) {
   require(!State::context_stack.empty(), "no context to pop");
   if (context != nullptr) *context = State::context_stack.back();
   State::context_stack.pop_back();
-  return CUDA_SUCCESS;
+  return outcome;
 }
 
 CUresult cuCtxGetCurrent(CUcontext* context) {
@@ -141,7 +142,7 @@ CUresult cuStreamDestroy(CUstream stream) {
   state.streams.erase(std::find(state.streams.begin(), state.streams.end(), stream));
   delete stream;
   --state.resources;
-  return CUDA_SUCCESS;
+  return outcome;
 }
 
 CUresult cuStreamQuery(CUstream stream) {
@@ -177,7 +178,7 @@ CUresult cuEventDestroy(CUevent event) {
   DRIVER_CALL(Release);
   delete event;
   --state.resources;
-  return CUDA_SUCCESS;
+  return outcome;
 }
 
 CUresult cuEventRecord(CUevent event, CUstream stream) {

@@ -73,7 +73,7 @@ CUresult cuModuleUnload(CUmodule module) {
   DRIVER_CALL(Release);
   delete module;
   --state.resources;
-  return CUDA_SUCCESS;
+  return outcome;
 }
 
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule /*module*/, const char* name) {

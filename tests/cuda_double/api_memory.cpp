@@ -88,13 +88,20 @@ CUresult cuMemFree(CUdeviceptr address) {
   DRIVER_CALL(Release);
   state.heap.free(pointer(address));
   --state.resources;
-  return CUDA_SUCCESS;
+  return outcome;
 }
 
 CUresult cuMemFreeHost(void* address) {
   DRIVER_CALL(Release);
   state.heap.free(address);
   --state.resources;
+  return outcome;
+}
+
+CUresult cuMemGetInfo(size_t* unused, size_t* total) {
+  DRIVER_CALL(Work);
+  *total = std::size_t{8} << 30;
+  *unused = *total - state.heap.bytes();
   return CUDA_SUCCESS;
 }
 
@@ -191,7 +198,7 @@ CUresult cuArrayDestroy(CUarray array) {
   DRIVER_CALL(Release);
   delete reinterpret_cast<Array*>(array);
   --state.resources;
-  return CUDA_SUCCESS;
+  return outcome;
 }
 
 CUresult cuSurfObjectCreate(CUsurfObject* surface, const CUDA_RESOURCE_DESC* resource) {
@@ -204,7 +211,7 @@ CUresult cuSurfObjectCreate(CUsurfObject* surface, const CUDA_RESOURCE_DESC* res
 CUresult cuSurfObjectDestroy(CUsurfObject /*surface*/) {
   DRIVER_CALL(Release);
   --state.resources;
-  return CUDA_SUCCESS;
+  return outcome;
 }
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

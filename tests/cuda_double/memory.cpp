@@ -54,6 +54,13 @@ void Heap::free(const void* address) {
           "freeing memory that is not allocated");
 }
 
+std::size_t Heap::bytes() const {
+  const std::size_t page = getpagesize();
+  std::size_t pages = 0;
+  for (const auto& entry : allocations_) pages += (entry.second->size() + page - 1) / page;
+  return pages * page;
+}
+
 Allocation* Heap::find(const void* pointer) const {
   const auto* byte = static_cast<const std::uint8_t*>(pointer);
   const auto after = allocations_.upper_bound(byte);

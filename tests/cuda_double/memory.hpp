@@ -49,6 +49,9 @@ class Heap {
   void* allocate(Allocation::Kind kind, std::size_t bytes);
   void free(const void* address);
 
+  /// In whole pages, and of every kind, as on a Jetson.
+  std::size_t bytes() const;
+
   /// The allocation that holds `pointer`, or null for ordinary host memory.
   Allocation* find(const void* pointer) const;
 

@@ -91,7 +91,10 @@ class State final : public Control {
 }  // namespace cuda_double
 
 /// Opens a driver function: takes `lock` on `state`, counts the call, and fails it if planned.
-#define DRIVER_CALL(role)                    \
-  auto& state = cuda_double::State::get();   \
-  [[maybe_unused]] auto lock = state.lock(); \
-  if (!state.admit(__func__, cuda_double::State::Role::role)) return CUDA_ERROR_UNKNOWN
+/// A release goes on even so, and returns `outcome`, as its caller can do nothing about a failure.
+#define DRIVER_CALL(role)                                                                         \
+  using Role = cuda_double::State::Role;                                                          \
+  auto& state = cuda_double::State::get();                                                        \
+  [[maybe_unused]] auto lock = state.lock();                                                      \
+  const CUresult outcome = state.admit(__func__, Role::role) ? CUDA_SUCCESS : CUDA_ERROR_UNKNOWN; \
+  if (outcome != CUDA_SUCCESS && Role::role != Role::Release) return outcome

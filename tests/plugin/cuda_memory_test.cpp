@@ -17,7 +17,7 @@ namespace {
 
 bool have_gst_cuda() {
   gpu();
-  gst_init(nullptr, nullptr);
+  start_gstreamer();
   const bool loaded = gst_cuda_load_library();
   REQUIRE((loaded || on_double()));
   if (loaded) gst_cuda_memory_init_once();

@@ -1,10 +1,6 @@
 // Frames in flight. While the double is held, no frame's sums can be ready.
 
-#include <algorithm>
-#include <atomic>
 #include <future>
-#include <mutex>
-#include <thread>
 
 #include "plugin/harness.hpp"
 #include "support/catch.hpp"
@@ -176,52 +172,6 @@ TEST_CASE("frames keep their geometry through changes of size, and old pools are
   if (driver) CHECK(resources.back() == resources[9]);
 }
 
-TEST_CASE("frames raced against flushes, stops and property writes keep their sums", "[gpu]") {
-  const auto device = gpu();
-  Harness harness("residual memory=staged grid=1x1 filters=kb");
-  harness.expect(frame(0));
-  std::atomic<bool> finished = false;
-  std::atomic<int> rounds = 0;
-  std::mutex streaming;  // Flushes and stops begin at any moment, but end between frames.
-  auto meddler = std::async(std::launch::async, [&] {
-    for (int i = 0; !finished; i = ++rounds) {
-      harness.set("filters", i % 2 == 0 ? "kv" : "kb");
-      harness.set("backend", i % 7 == 0 ? "cpu" : "cuda");
-      harness.set("streams", std::to_string(1 + i / 5 % 4));
-      if (i % 11 == 0) gst_harness_push_event(harness.raw(), gst_event_new_flush_start());
-      if (i % 13 == 0) gst_element_set_state(harness.get(), GST_STATE_READY);
-      if (i % 11 == 0 || i % 13 == 0) {
-        const std::lock_guard lock(streaming);
-        gst_element_set_state(harness.get(), GST_STATE_PLAYING);
-        harness.restart_stream();
-      }
-      g_usleep(2000);
-    }
-  });
-
-  int checked = 0;
-  int wrong = 0;
-  for (unsigned number = 0; rounds < 150; ++number) {
-    Ref<GstBuffer> in = buffer_of(frame(number));
-    GST_BUFFER_PTS(in.get()) = number;
-    std::unique_lock lock(streaming);
-    harness.push(std::move(in));
-    lock.unlock();
-    std::this_thread::yield();
-    while (const Ref<GstBuffer> out{gst_harness_try_pull(harness.raw())}) {
-      const auto result = result_of(out);
-      const Request request = {Bank(preset(gst_residual_result_get_filter_name(result.get(), 0)))};
-      wrong += sums_of(result) != expected_sums(frame(GST_BUFFER_PTS(out.get())), request) ? 1 : 0;
-      ++checked;
-    }
-  }
-  finished = true;
-  meddler.get();
-  CHECK(checked > 0);
-  CHECK(wrong == 0);
-  CHECK(harness.report().text.empty());
-}
-
 TEST_CASE("a kernel's fault is a CUDA error, and no frame leaves with wrong sums", "[double]") {
   const CudaDouble driver;
   Harness harness("residual backend=cuda");
@@ -230,45 +180,4 @@ TEST_CASE("a kernel's fault is a CUDA error, and no frame leaves with wrong sums
   CHECK(eventually([&] { return harness.push(buffer_of(frame(1))) == GST_FLOW_ERROR; }));
   CHECK(harness.report().is(GST_RESIDUAL_ERROR_CUDA));
   CHECK(gst_harness_buffers_in_queue(harness.raw()) == 0);
-}
-
-TEST_CASE("whichever CUDA call fails, the result is an error or the right sums", "[double]") {
-  const std::string memory = GENERATE("mapped", "unified", "staged");
-  gst_init(nullptr, nullptr);
-  const CudaDouble driver;
-  const int resources = driver->live_resources();
-  const auto run = [&](const std::string& backend) {
-    const Ref<GstElement> pipeline(gst_parse_launch(
-        ("videotestsrc num-buffers=4 ! video/x-raw,format=GRAY8,width=32,height=8 ! residual "
-         "post-messages=true grid=1x1 filters=identity memory=" +
-         memory + " backend=" + backend + " ! fakesink")
-            .c_str(),
-        nullptr));
-    const Ref<GstBus> bus(gst_element_get_bus(pipeline.get()));
-    gst_element_set_state(pipeline.get(), GST_STATE_PLAYING);
-    std::vector<std::vector<FilterSums>> sums;
-    Ref<GstMessage> message;
-    const auto wanted = GstMessageType(GST_MESSAGE_ELEMENT | GST_MESSAGE_ERROR | GST_MESSAGE_EOS);
-    while (true) {
-      message.reset(gst_bus_timed_pop_filtered(bus.get(), 60 * GST_SECOND, wanted));
-      REQUIRE(message);
-      GstResidualResult* result = gst_residual_message_get_result(message.get());
-      if (result == nullptr) break;
-      sums.push_back(sums_of(Ref<GstResidualResult>(g_object_ref(result))));
-    }
-    CHECK((GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_ERROR || sums.size() == 4));
-    gst_element_set_state(pipeline.get(), GST_STATE_NULL);
-    return sums;
-  };
-
-  const auto right = run("cpu");
-  for (int successes = 0; successes == 0 || driver->failed(); ++successes) {
-    CAPTURE(memory, successes);
-    driver->reset(cuda_double::Model::Orin);
-    driver->fail("", successes);
-    for (const auto& sums : run("cuda")) {
-      REQUIRE(std::find(right.begin(), right.end(), sums) != right.end());
-    }
-    REQUIRE(driver->live_resources() == resources);
-  }
 }

@@ -148,7 +148,7 @@ TEST_CASE("a pipeline's first error names unreadable video, once, whatever is up
       {"video/x-raw,format=NV12", "bit-depth=12", "NV12 has 8-bit samples"},
   }));
   CAPTURE(element, upstream);
-  gst_init(nullptr, nullptr);
+  start_gstreamer();
   const std::string text =
       "videotestsrc ! " + upstream + " ! " + element + " backend=cpu " + options + " ! fakesink";
   const Ref<GstElement> pipeline(gst_parse_launch(text.c_str(), nullptr));

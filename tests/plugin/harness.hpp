@@ -1,18 +1,12 @@
 #pragma once
 
 #include <gst/check/gstharness.h>
-#include <gst/residual/residual.h>
 
-#include <functional>
 #include <string>
-#include <vector>
 
-#include "common/ref.hpp"
-#include "support/random_cases.hpp"
+#include "plugin/fixtures.hpp"
 
 namespace residual::test {
-
-using gst::Ref;
 
 /// A bus message's GError.
 struct Report {
@@ -92,34 +86,5 @@ class Harness : public Bin {
   GstHarness* harness_;
   std::string caps_;
 };
-
-GstEvent* new_segment();
-
-std::string caps_for(const Picture& picture, const std::string& feature = "");
-
-/// The picture's own bytes and layout, in a GstVideoMeta. Any other planes follow.
-Ref<GstBuffer> buffer_of(const Picture& picture);
-
-/// The picture in a buffer of a pool.
-Ref<GstBuffer> buffer_from(GstBufferPool* pool, const Picture& picture);
-
-std::vector<guint8> bytes_of(GstBuffer* buffer);
-
-/// The result in the buffer's first meta. The case fails if there is none.
-Ref<GstResidualResult> result_of(const Ref<GstBuffer>& buffer);
-
-const GstResidualInfo& info_of(const Ref<GstResidualResult>& result);
-
-/// Read through the public header.
-std::vector<FilterSums> sums_of(const Ref<GstResidualResult>& result);
-
-/// What the element measures unless it is told otherwise.
-Request default_request();
-
-std::vector<FilterSums> expected_sums(const Picture& picture,
-                                      const Request& request = default_request());
-
-/// Whether `condition` comes true within a generous time.
-bool eventually(const std::function<bool()>& condition);
 
 }  // namespace residual::test

@@ -103,7 +103,7 @@ TEST_CASE("no element runs on its default in place of a number that is out of ra
       {{"residualhealth", "hold"}, {"residualimage", "gain"}, {"residualoverlay", "opacity"}}));
   const std::string bad = GENERATE("-70000", "1e9", "nan");
   CAPTURE(element, bad);
-  gst_init(nullptr, nullptr);
+  start_gstreamer();
   if (element == "residualoverlay" &&
       !Ref<GstElementFactory>(gst_element_factory_find("residualoverlay")))
     return;

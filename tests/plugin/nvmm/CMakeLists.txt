@@ -8,7 +8,13 @@ set_target_properties(nvmm_stand_in PROPERTIES OUTPUT_NAME nvbufsurface SOVERSIO
                       CXX_VISIBILITY_PRESET default
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/nvmm-stand-in)
 
-residual_add_tests(nvmm GPU
-  SOURCES nvmm_test.cpp ${PROJECT_SOURCE_DIR}/plugin/memory/nvmm_importer.cpp
-          ${PROJECT_SOURCE_DIR}/plugin/memory/nvmm_registry.cpp
-  LIBRARIES nvmm_stand_in plugin_harness residual_elements)
+# The plugin as a Jetson would build it, but as a library that tests link.
+set(plugin ${PROJECT_SOURCE_DIR}/plugin)
+add_library(residual_with_nvmm SHARED ${plugin}/plugin.cpp ${plugin}/memory/nvmm_importer.cpp
+                                      ${plugin}/memory/nvmm_registry.cpp)
+target_link_libraries(residual_with_nvmm PUBLIC nvmm_stand_in PRIVATE residual_elements)
+target_compile_definitions(residual_with_nvmm PRIVATE
+                           $<TARGET_PROPERTY:residual_plugin,COMPILE_DEFINITIONS>)
+residual_limit_exports(residual_with_nvmm)
+
+residual_add_tests(nvmm GPU SOURCES nvmm_test.cpp LIBRARIES residual_with_nvmm plugin_harness)

@@ -1,10 +1,7 @@
-// This program has its own copy of the element, built against the stand-in's header.
-
 #include <filesystem>
 
-#include "elements.hpp"
 #include "plugin/harness.hpp"
-#include "plugin/nvmm/stand_in.hpp"
+#include "plugin/nvmm/surface.hpp"
 #include "support/catch.hpp"
 #include "support/gpu.hpp"
 
@@ -14,37 +11,11 @@ using nvmm_stand_in::ledger;
 
 namespace {
 
-/// A surface in a GstMemory, which owns it and may not be shared, as in NVIDIA's pools.
-class Surface {
- public:
-  explicit Surface(const Picture& picture, NvBufSurfaceLayout layout = NVBUF_LAYOUT_BLOCK_LINEAR,
-                   NvBufSurfaceMemType type = NVBUF_MEM_SURFACE_ARRAY)
-      : surface_(new nvmm_stand_in::Surface(gpu(), picture.view(), layout, type)),
-        memory_(gst_memory_new_wrapped(
-                    GST_MEMORY_FLAG_NO_SHARE, &surface_->descriptor, sizeof(NvBufSurface), 0,
-                    sizeof(NvBufSurface), surface_,
-                    [](gpointer owned) { delete static_cast<nvmm_stand_in::Surface*>(owned); }),
-                gst_memory_unref) {}
-
-  nvmm_stand_in::Surface* operator->() const { return surface_; }
-
-  Ref<GstBuffer> buffer() const {
-    Ref<GstBuffer> buffer(gst_buffer_new());
-    gst_buffer_append_memory(buffer.get(), gst_memory_ref(memory_.get()));
-    return buffer;
-  }
-
- private:
-  nvmm_stand_in::Surface* surface_;
-  std::shared_ptr<GstMemory> memory_;
-};
-
 /// Every case must leave as many unmaps as maps.
 struct Jetson {
   Jetson() {
     gpu();
-    gst_init(nullptr, nullptr);
-    GST_ELEMENT_REGISTER(residual, nullptr);
+    register_nvmm_elements();
     ledger().reset();
   }
   ~Jetson() { CHECK(ledger().balanced()); }
@@ -262,8 +233,7 @@ TEST_CASE_METHOD(Jetson, "no display is needed, and EGL's failure is one error",
 }
 
 TEST_CASE("the CPU back end says how to get NVMM frames to it") {
-  gst_init(nullptr, nullptr);
-  GST_ELEMENT_REGISTER(residual, nullptr);
+  register_nvmm_elements();
   const NvmmHarness harness(noise_picture("NV12", 16, 16), "backend=cpu");
   CHECK_THAT(harness.report().text, ContainsSubstring("nvvidconv"));
 }
