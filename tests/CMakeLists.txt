@@ -22,15 +22,16 @@ set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS ${RESIDU
 # A test that needs a GStreamer plugin which some builds lack has the label needs-PLUGIN. It fails
 # without that plugin. Only .ci/matrix leaves such tests out.
 #
-# residual_add_tests(NAME [GPU] [NEEDS PLUGIN...] SOURCES ... LIBRARIES ...) builds bin/test-NAME
+# residual_add_tests(NAME [GPU|DOUBLE] [NEEDS PLUGIN...] SOURCES ... LIBRARIES ...) builds bin/test-NAME
 # and registers:
 #   NAME.PLUGIN  the [PLUGIN] cases, with that label
 #   NAME         the other cases that need no GPU
 # and with GPU:
 #   NAME.gpu     the [gpu] cases on a real GPU, skipped where there is none
+# and with GPU or DOUBLE:
 #   NAME.double  the [gpu] and [double] cases against the CUDA test double, except [large] ones
 function(residual_add_tests name)
-  cmake_parse_arguments(ARG "GPU" "" "NEEDS;SOURCES;LIBRARIES" ${ARGN})
+  cmake_parse_arguments(ARG "GPU;DOUBLE" "" "NEEDS;SOURCES;LIBRARIES" ${ARGN})
   add_executable(test-${name} ${ARG_SOURCES})
   target_link_libraries(test-${name} PRIVATE test_support ${ARG_LIBRARIES})
   target_compile_options(test-${name} PRIVATE ${RESIDUAL_TEST_FLAGS})
@@ -50,9 +51,9 @@ function(residual_add_tests name)
   register(${name} ${others})
   if(ARG_GPU)
     register(${name}.gpu "[gpu]$<$<NOT:$<BOOL:${RESIDUAL_TEST_UNIFIED}>>:~[unified]>")
-    if(RESIDUAL_HAVE_CUDA)
-      register(${name}.double "[gpu]~[large],[double]" LD_LIBRARY_PATH=${RESIDUAL_DOUBLE_DIR})
-    endif()
+  endif()
+  if((ARG_GPU OR ARG_DOUBLE) AND RESIDUAL_HAVE_CUDA)
+    register(${name}.double "[gpu]~[large],[double]" LD_LIBRARY_PATH=${RESIDUAL_DOUBLE_DIR})
   endif()
 endfunction()
 

@@ -21,7 +21,7 @@ else()
 endif()
 
 if(TARGET residual_with_nvmm)
-  residual_add_tests(faults GPU SOURCES failing_new.cpp fault_test.cpp
+  residual_add_tests(faults DOUBLE SOURCES failing_new.cpp fault_test.cpp
                      LIBRARIES residual_with_nvmm stress_rig)
 endif()
 

@@ -41,7 +41,8 @@ struct Hardware {
   }                                                         \
   void function(const Hardware& hardware)
 
-/// All five elements. The overlay copies its frames, as the tee shares them.
+/// All five elements. No sink prerolls: a paused branch could hold every buffer that the other
+/// needs.
 std::string every_element(const Hardware& hardware) {
   return "residual name=measure camera=1 grid=4x4" + hardware.properties() +
          "! residualhealth name=health learn=0.2 hold=0.1 ! tee name=tee ! queue "
@@ -49,7 +50,7 @@ std::string every_element(const Hardware& hardware) {
          overlay_element() +
          " name=overlay ! residualsink name=records location=/dev/null async=false  tee. ! "
          "residualimage name=image" +
-         hardware.properties() + "! fakesink";
+         hardware.properties() + "! fakesink async=false";
 }
 
 /// Writes one property, or emits one signal, and reads `stats`.
@@ -169,7 +170,7 @@ void check_all_measured(const Audit& audit, const Hardware& hardware) {
 ON_ALL_HARDWARE(race_in_harness, "stops, flushes, caps and properties change no frame's sums") {
   CAPTURE(hardware.route);
   Audit audit;
-  Harness harness(every_element(hardware) + " async=false");
+  Harness harness(every_element(hardware));
   harness.expect(picture_at(0));
   audit.watch_sinks(harness.get());
   Upstream upstream(harness);
