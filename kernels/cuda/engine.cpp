@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <deque>
+#include <vector>
 
 #include "cuda/slot.hpp"
 #include "residual/limits.hpp"
@@ -13,7 +14,7 @@ namespace {
 class CudaEngine final : public Engine {
  public:
   CudaEngine(const Context& context, const DeviceInfo& info, int streams, const Tuning& tuning)
-      : gpu_(context, info, tuning) {
+      : gpu_(context, info, tuning), slot_of_frame_(streams) {
     for (int i = 0; i < streams; ++i) slots_.emplace_back(gpu_);
   }
 
@@ -22,7 +23,11 @@ class CudaEngine final : public Engine {
 
   void submit(const FrameView& frame, const Request& request) override {
     if (submitted_ - collected_ == slots_.size()) throw Error("the engine's queue is full");
-    slot_of(submitted_).start(frame, request);
+    // Frames that do not overlap all take the first slot, whose stream and memory are warm.
+    const std::size_t slot =
+        submitted_ == collected_ ? 0 : (slot_of(submitted_ - 1) + 1) % slots_.size();
+    slots_[slot].start(frame, request);
+    slot_of(submitted_) = slot;
     ++submitted_;
   }
 
@@ -46,15 +51,16 @@ class CudaEngine final : public Engine {
   }
 
  private:
-  Slot& slot_of(std::uint64_t frame) { return slots_[frame % slots_.size()]; }
+  std::size_t& slot_of(std::uint64_t frame) { return slot_of_frame_[frame % slots_.size()]; }
 
   Slot& oldest() {
     if (submitted_ == collected_) throw Error("the engine's queue is empty");
-    return slot_of(collected_);
+    return slots_[slot_of(collected_)];
   }
 
   Gpu gpu_;
   std::deque<Slot> slots_;
+  std::vector<std::size_t> slot_of_frame_;
   std::atomic<std::uint64_t> submitted_ = 0;
   std::atomic<std::uint64_t> collected_ = 0;
 };

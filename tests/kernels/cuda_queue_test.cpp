@@ -1,4 +1,5 @@
 #include <atomic>
+#include <deque>
 #include <thread>
 
 #include "kernels/placed_picture.hpp"
@@ -97,15 +98,25 @@ TEST_CASE("A steady-state frame allocates nothing and copies nothing back", "[do
   const auto device = gpu();
   const auto engine = device->make_engine(cuda::kDefaultStreams);
   const Memory memory = GENERATE(Memory::Host, Memory::Mapped, Memory::Unified, Memory::Device);
-  const Picture picture = noise_picture("NV12", 320, 240);
-  const PlacedPicture placed(*device, picture, memory);
+  const Picture picture = noise_picture("NV12", 160, 120);
+  std::deque<PlacedPicture> placed;
+  for (int i = 0; i < engine->depth(); ++i) placed.emplace_back(*device, picture, memory);
   const Request request = camera();
+  // Frames that come one at a time share a slot, so they are steady from the second.
+  const int in_flight = GENERATE(1, cuda::kDefaultStreams);
+  const auto run = [&](int frames) {
+    FrameSums sums;
+    for (int done = 0; done < frames; done += in_flight) {
+      for (int i = 0; i < in_flight; ++i) engine->submit(placed[i].view(), request);
+      for (int i = 0; i < in_flight; ++i) engine->collect(sums);
+    }
+  };
   driver->take_calls();
-  for (int i = 0; i < engine->depth(); ++i) engine->sums(placed.view(), request);
+  run(in_flight);
   CHECK(driver->take_calls()["cuMemAlloc"] > 0);
 
-  constexpr int kFrames = 20;
-  for (int i = 0; i < kFrames; ++i) engine->sums(placed.view(), request);
+  constexpr int kFrames = 3 * cuda::kDefaultStreams;
+  run(kFrames);
   cuda_double::Calls calls = driver->take_calls();
   // The double has no device-wide wait, and aborts on the default stream.
   for (const char* waiting :
@@ -189,7 +200,7 @@ TEST_CASE("A kernel that faults is an error, not a hang or a sum", "[double]") {
 TEST_CASE("Each CUDA call can fail without a leak or a later wrong sum", "[double]") {
   const CudaDouble driver;
   const Memory memory = GENERATE(Memory::Host, Memory::Mapped, Memory::Unified);
-  const Picture picture = noise_picture("GRAY8", 1000, memory == Memory::Host ? 400 : 20);
+  const Picture picture = noise_picture("GRAY8", 1000, memory == Memory::Host ? 720 : 20);
   const Request request = camera();
   const FrameSums expected = make_cpu_engine()->sums(picture.view(), request);
   const int resources = driver->live_resources();
