@@ -13,18 +13,15 @@ inline constexpr int kWarp = 32;
 inline constexpr int kMaxThreads = 512;
 /// Frames are read in aligned chunks of this many bytes.
 inline constexpr int kChunkBytes = 16;
-/// A thread filters this many neighbouring columns.
-inline constexpr int kLanes = 4;
-/// The accumulators are sized for runs up to this long.
-inline constexpr int kMaxRunRows = 256;
-/// The largest stencil reaches this far from its anchor.
-inline constexpr int kStencilReach = 2;
-
-/// Unrolled by a multiple of its height, a stencil's window rotates through registers with no
-/// moves.
-constexpr int unrolled_rows(int side) {
-  return side == 3 ? 6 : side;
-}
+/// A warp filters a strip, a step at a time. A step is eight squares of residuals, side by side.
+inline constexpr int kSquareSide = 4;
+inline constexpr int kStepRows = kSquareSide;
+inline constexpr int kStripColumns = 8 * kSquareSide;
+inline constexpr int kLaneResiduals = kStripColumns * kStepRows / kWarp;
+/// Samples are multiplied in groups of kStepRows by this many.
+inline constexpr int kGroupColumns = 8;
+/// The accumulators are sized for patches up to this large.
+inline constexpr int kMaxPatchAnchors = 1 << 17;
 
 /// Three-byte pixels use twelve bytes of a chunk.
 constexpr int samples_per_chunk(int step) {
@@ -95,28 +92,48 @@ struct Layout {
   Axis x;
   Axis y;
   int warps = 0;
-  int pitch = 0;            ///< Samples from one row to the next in shared memory.
-  int line_mask = 0;        ///< One less than the samples in a cache line.
-  Divisor chunks;           ///< Loading: threads side by side on a row,
-  int rows_per_pass = 0;    ///< and the rows that the block loads at once.
-  Divisor columns;          ///< Filtering: threads side by side on a row,
-  int rows_per_thread = 0;  ///< and how far each goes down.
-  int samples_at = 0;       ///< Byte offsets in shared memory. The programs are at 0.
-  int partials_at = 0;
+  int pitch = 0;          ///< Samples from one row to the next in shared memory.
+  int line_mask = 0;      ///< One less than the samples in a cache line.
+  Divisor chunks;         ///< Loading: threads side by side on a row,
+  int rows_per_pass = 0;  ///< and the rows that the block loads at once.
+  int teams = 0;          ///< Filtering: the warps form teams, which share out the filters.
+  Divisor team_warps;     ///< A team's warps share out the strips, laid end to end.
+  Divisor strip_rows;     ///< A patch's rows, rounded up to whole steps.
+  int rows_per_warp = 0;
+  int samples_at = 0;  ///< Byte offsets in shared memory. The programs are at 0.
+  int sums_at = 0;
   int shared_bytes = 0;
 };
 
-/// The routine that applies a filter. The stencils keep their window in registers.
+/// The shape of a filter's taps, four bytes to a word, with zeros all round that let them be read
+/// at any shift. Taps of two bytes take two tables.
+struct TapTable {
+  static constexpr int kRowsAbove = kStepRows - 1;
+
+  int before = 0;  ///< Columns from a row's start to the anchor. It is 2 past whole words.
+  int groups_down = 0;
+  int groups_across = 0;
+
+  constexpr int row_words() const { return groups_across * kGroupColumns / 4; }
+  constexpr int words() const { return 1 + (kRowsAbove + groups_down * kStepRows) * row_words(); }
+
+  constexpr int index(int byte, int row, int word) const {
+    return byte * words() + 1 + (kRowsAbove + row) * row_words() + word;
+  }
+};
+
+inline constexpr int kSmallSide = 5;
+inline constexpr TapTable kSmallTable = {kSmallSide / 2, 2, 1};
+
+/// The routine that applies a filter. Small ones are up to kSmallSide each way, and long taps are
+/// those that do not fit a byte.
 enum class Method : int {
-  Point,    ///< 1x1 on bytes, with a tap that fits a byte.
-  Narrow3,  ///< Up to 3x3 on bytes, with taps that fit a byte and squares added in 32 bits.
-  Narrow5,  ///< Up to 5x5, likewise.
-  Wide3,    ///< The same on any samples, with squares added in 64 bits.
-  Wide5,
-  LongTaps3,  ///< The same on bytes, with any taps.
-  LongTaps5,
-  Packed,  ///< Any size on bytes, with taps that fit a byte.
-  General,
+  Point,   ///< Narrow, and 1x1.
+  Narrow,  ///< Small, on bytes, and light enough for its squares to be added in 32 bits.
+  Small,
+  SmallLongTaps,
+  Any,
+  AnyLongTaps,
 };
 
 /// One filter, as a kernel takes it.
@@ -125,11 +142,11 @@ struct alignas(kChunkBytes) Program {
   int right = 0;
   int up = 0;
   int down = 0;
-  Method method = Method::General;
-  int burst = 0;    ///< Stencils: the rows that a lane's own sums can take without overflow.
-  int taps_at = 0;  ///< Packed and General: the first of its words in `Launch::taps`,
-  int lead = 0;     ///< and the zeros before each row's taps.
-  std::uint32_t taps[20] = {};
+  Method method = Method::AnyLongTaps;
+  int burst = 0;  ///< The rows that a lane's own sums can take without overflow.
+  TapTable table = {};
+  int taps_at = 0;  ///< Where the tables start in `Launch::taps`, unless they are in `taps`.
+  std::uint32_t taps[2 * kSmallTable.words()] = {};
 };
 
 /// What is added up. Twice the sum of the positive residuals is sum + sum_abs, and unlike sum it
@@ -137,10 +154,11 @@ struct alignas(kChunkBytes) Program {
 enum Quantity { kPositive, kAbs, kSquares, kHighSquares };
 inline constexpr int kTileQuantities = 3;
 
-/// What a warp leaves in shared memory for one filter: each quantity as low + 2^kLimbBits * high.
-struct alignas(kChunkBytes) WarpSums {
-  static constexpr int kLimbBits = 24;
-  std::uint32_t limbs[kHighSquares + 1][2];
+/// A block's sums of one filter, in shared memory: each quantity as low + 2^kLimbBits * high.
+struct alignas(kChunkBytes) BlockSums {
+  static constexpr int kLimbBits = 22;
+  static_assert(std::uint64_t{kMaxThreads} << kLimbBits <= UINT32_MAX);
+  std::uint32_t limbs[2 * (kHighSquares + 1)];
 };
 
 /// A tile's quantity is one word, or two, for its low 32 bits and the rest, if it could pass 2^48.

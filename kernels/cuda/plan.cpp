@@ -7,6 +7,13 @@ namespace {
 
 /// A patch is never so wide that shared memory could not hold this many of its rows.
 constexpr int kRoomForRows = 88;
+/// Rows an odd number of times this far apart put a step's samples in different banks.
+constexpr int kBankSpread = 32;
+/// Strips and groups overhang the samples that count by at most this many rows and samples.
+constexpr int kOverhangRows = 2 * kStepRows - 1;
+constexpr int kOverhangSamples = kStripColumns + 2 * kGroupColumns;
+/// A patch may start anywhere in the first square of its first strip.
+constexpr int kStripSlack = kSquareSide - 1;
 
 int divide_up(int dividend, int divisor) {
   return (dividend + divisor - 1) / divisor;
@@ -29,6 +36,46 @@ void cut(Axis& axis, int longest) {
   axis.patch = divide_up(tile, axis.patches.value);
 }
 
+/// Each filter costs a warp about ten steps to start and finish, so with many filters it pays for a
+/// warp to take fewer, over more of the patch. Each team still gets enough to even out their costs.
+int count_teams(int warps, int filters) {
+  constexpr int kFewestFiltersPerTeam = 3;
+  int teams = 1;
+  while (warps % (2 * teams) == 0 && filters >= 2 * teams * kFewestFiltersPerTeam) teams *= 2;
+  return teams;
+}
+
+/// Sets the widths of a row in shared memory, and of the threads that load it.
+void plan_loads(Layout& layout, int chunk, int line, int sample_bytes) {
+  const Axis& x = layout.x;
+  const int loaded = round_up(kChunkBytes - 1 + x.before + x.patch + x.after, kChunkBytes);
+  layout.pitch = (divide_up(loaded * sample_bytes, kBankSpread) | 1) * kBankSpread / sample_bytes;
+  layout.line_mask = line - 1;
+  layout.chunks = Divisor::of(round_up(loaded + line - chunk, line) / chunk);
+  layout.rows_per_pass = layout.warps * kWarp / layout.chunks.value;
+}
+
+int count_strips(const Axis& x) {
+  return divide_up(x.patch + kStripSlack, kStripColumns);
+}
+
+/// The height of patch that gives every multiprocessor its blocks, and every warp its rows.
+int wanted_rows(const Layout& layout, const DeviceInfo& device, const PatchTuning& tuning) {
+  const int blocks = device.multiprocessors * tuning.blocks_per_multiprocessor;
+  const int strips = count_strips(layout.x);
+  return std::clamp(divide_up(layout.y.extent, std::max(1, blocks / layout.x.blocks())),
+                    tuning.warps * tuning.min_rows_per_warp / strips,
+                    tuning.warps * tuning.max_rows_per_warp / strips);
+}
+
+void plan_runs(Layout& layout, int filters) {
+  layout.teams = count_teams(layout.warps, filters);
+  layout.team_warps = Divisor::of(layout.warps / layout.teams);
+  layout.strip_rows = Divisor::of(round_up(layout.y.patch, kStepRows));
+  const int rows = count_strips(layout.x) * layout.strip_rows.value;
+  layout.rows_per_warp = round_up(divide_up(rows, layout.team_warps.value), kStepRows);
+}
+
 }  // namespace
 
 const PatchTuning& choose_patches(const Tuning& tuning, const DeviceInfo& device, Memory memory,
@@ -46,36 +93,28 @@ Layout plan_layout(const Plane& plane, const Bank& bank, Grid grid, const Device
   layout.warps = tuning.warps;
   const int threads = tuning.warps * kWarp;
 
-  // A patch may start anywhere in its first thread's lanes, and in its first chunk.
+  // A patch may start anywhere in its first chunk.
   const int chunk = samples_per_chunk(plane.sampling.step);
   const int line = tuning.line_bytes / kChunkBytes * chunk;
   const int loadable = threads * chunk - 2 * kChunkBytes - x.before - x.after - 2 * line;
   const int sample_bytes = plane.sampling.encoding == Encoding::Word ? 2 : 1;
   const int shared_bytes = std::min(tuning.max_shared_bytes, device.shared_bytes_per_block);
   const int storable = shared_bytes / sample_bytes / kRoomForRows;
-  cut(x, std::min({loadable, storable, tuning.columns * kLanes - (kLanes - 1)}));
-  layout.columns = Divisor::of(divide_up(x.patch + kLanes - 1, kLanes));
-  layout.pitch = round_up(kChunkBytes - 1 + x.before + x.patch + x.after, kChunkBytes);
-  layout.line_mask = line - 1;
-  layout.chunks = Divisor::of(round_up(layout.pitch + line - chunk, line) / chunk);
-  layout.rows_per_pass = threads / layout.chunks.value;
+  cut(x, std::min({loadable, storable, tuning.strips * kStripColumns - kStripSlack}));
+  plan_loads(layout, chunk, line, sample_bytes);
 
-  // Lanes and stencils overhang the samples that count, so the samples need a margin.
   const auto filters = static_cast<int>(bank.size());
   const int pitch_bytes = layout.pitch * sample_bytes;
-  const int margin = kStencilReach * pitch_bytes + 2 * kChunkBytes;
-  layout.partials_at = filters * sizeof(Program);
-  layout.samples_at = layout.partials_at + filters * tuning.warps * sizeof(WarpSums) + margin;
-  const int other_bytes = layout.samples_at + (y.before + y.after) * pitch_bytes + margin;
-
-  const int groups = threads / layout.columns.value;
-  const int blocks = device.multiprocessors * tuning.blocks_per_multiprocessor;
-  const int wanted_rows =
-      std::clamp(divide_up(y.extent, divide_up(blocks, x.blocks())),
-                 groups * tuning.min_rows_per_thread, groups * tuning.max_rows_per_thread);
-  cut(y, std::max(1, std::min(wanted_rows, (shared_bytes - other_bytes) / pitch_bytes)));
-  layout.rows_per_thread = divide_up(y.patch, groups);
+  const int margin = kOverhangSamples * sample_bytes;
+  layout.sums_at = filters * sizeof(Program);
+  layout.samples_at = layout.sums_at + filters * sizeof(BlockSums) + margin;
+  const int other_bytes =
+      layout.samples_at + (y.before + y.after + kOverhangRows) * pitch_bytes + margin;
+  const int storable_rows = (shared_bytes - other_bytes) / pitch_bytes;
+  cut(y, std::max(1, std::min({wanted_rows(layout, device, tuning), storable_rows,
+                               kMaxPatchAnchors / x.patch})));
   layout.shared_bytes = other_bytes + y.patch * pitch_bytes;
+  plan_runs(layout, filters);
 
   if (layout.shared_bytes > device.shared_bytes_per_block ||
       x.patches.value * y.patches.value > kMaxPatchesPerTile) {
@@ -98,7 +137,9 @@ Source plan_source(const FrameView& frame, const Plane& plane) {
     // Asynchronous copies fetch uncached memory in small pieces, at a third of the speed.
     const bool aligned =
         (reinterpret_cast<std::uintptr_t>(frame.data) | frame.stride) % kChunkBytes == 0;
-    if (sampling.step == 1 && aligned && is_cached(frame.memory)) {
+    const bool plain =
+        sampling.step == 1 || (sampling.step == 2 && sampling.max_sample() == UINT16_MAX);
+    if (plain && aligned && is_cached(frame.memory)) {
       source.plain_rows = frame.height - (bytes_in_row % kChunkBytes != 0 ? 1 : 0);
     }
   }

@@ -6,6 +6,7 @@
 #include <cuda_pipeline_primitives.h>
 
 #include <cstdint>
+#include <type_traits>
 
 #include "cuda/launch.hpp"
 
@@ -16,6 +17,7 @@
 namespace residual::cuda {
 
 using Chunk = uint4;
+using HalfChunk = uint2;
 
 struct Block {
   int x;
@@ -38,37 +40,59 @@ struct Block {
   }
 };
 
-/// `sum` plus four unsigned bytes times four signed ones.
-RESIDUAL_DEVICE int dot_bytes(std::uint32_t samples, std::uint32_t taps, int sum) {
-  asm("dp4a.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(samples), "r"(taps));
-  return sum;
+/// The same as thread / kWarp, but the compiler can tell that a warp's branches on it are uniform.
+RESIDUAL_DEVICE int warp_of(int thread) {
+  return __shfl_sync(~0U, thread / kWarp, 0);
 }
 
-RESIDUAL_DEVICE std::uint32_t dot_unsigned_bytes(std::uint32_t a, std::uint32_t b,
-                                                 std::uint32_t sum) {
+/// A warp's 16x32 and 32x8 matrices of bytes, laid over its lanes as PTX's mma.m16n8k32 has them.
+/// Each is made from `part(lane)`, which gives any lane's part, since the double needs them all.
+using LeftMatrix = Chunk;
+using RightMatrix = HalfChunk;
+
+template <typename Part>
+RESIDUAL_DEVICE LeftMatrix left_matrix(int lane, Part part) {
+  return part(lane);
+}
+
+template <typename Part>
+RESIDUAL_DEVICE RightMatrix right_matrix(int lane, Part part) {
+  return part(lane);
+}
+
+#if __CUDA_ARCH__ >= 800
+#define RESIDUAL_MMA(type)                                                     \
+  asm volatile("mma.sync.aligned.m16n8k32.row.col.s32." type                   \
+               ".u8.s32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};" \
+               : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3])    \
+               : "r"(left.x), "r"(left.y), "r"(left.z), "r"(left.w), "r"(right.x), "r"(right.y))
+#else
+// Turing multiplies a quarter of the left matrix at a time.
+#define RESIDUAL_MMA_QUARTER(type, first, a, b)             \
+  asm volatile("mma.sync.aligned.m8n8k16.row.col.s32." type \
+               ".u8.s32 {%0,%1}, {%2}, {%3}, {%0,%1};"      \
+               : "+r"(sums[first]), "+r"(sums[first + 1])   \
+               : "r"(a), "r"(b))
+#define RESIDUAL_MMA(type)                        \
+  RESIDUAL_MMA_QUARTER(type, 0, left.x, right.x); \
+  RESIDUAL_MMA_QUARTER(type, 2, left.y, right.x); \
+  RESIDUAL_MMA_QUARTER(type, 0, left.z, right.y); \
+  RESIDUAL_MMA_QUARTER(type, 2, left.w, right.y)
+#endif
+
+/// Adds the lane's part of `left` times `right`, whose bytes are unsigned. Every lane must call it.
+template <typename LeftByte>
+RESIDUAL_DEVICE void multiply_add(LeftMatrix left, RightMatrix right, int (&sums)[4]) {
+  if constexpr (std::is_signed_v<LeftByte>) {
+    RESIDUAL_MMA("s8");
+  } else {
+    RESIDUAL_MMA("u8");
+  }
+}
+
+/// `sum` plus four unsigned bytes times four others.
+RESIDUAL_DEVICE std::uint32_t dot_bytes(std::uint32_t a, std::uint32_t b, std::uint32_t sum) {
   return __dp4a(a, b, sum);
-}
-
-/// `sum` plus two unsigned 16-bit samples times the low or the high two signed bytes of `taps`.
-template <bool kHigh>
-RESIDUAL_DEVICE int dot_pair(std::uint32_t samples, std::uint32_t taps, int sum) {
-  if constexpr (kHigh) {
-    asm("dp2a.hi.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(samples), "r"(taps));
-  } else {
-    asm("dp2a.lo.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(samples), "r"(taps));
-  }
-  return sum;
-}
-
-/// `sum` plus the low or the high two unsigned bytes of `samples` times two signed 16-bit taps.
-template <bool kHigh>
-RESIDUAL_DEVICE int dot_long_taps(std::uint32_t samples, std::uint32_t taps, int sum) {
-  if constexpr (kHigh) {
-    asm("dp2a.hi.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(taps), "r"(samples));
-  } else {
-    asm("dp2a.lo.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(taps), "r"(samples));
-  }
-  return sum;
 }
 
 /// `sum` plus four bytes times four unsigned 16-bit weights.
@@ -107,14 +131,26 @@ RESIDUAL_DEVICE Value load_surface(unsigned long long surface, int byte, int row
   return surf2Dread<Value>(surface, byte, row);
 }
 
-/// Stores the sum of `value` over the warp. Every lane must call it.
-RESIDUAL_DEVICE void store_warp_sum(std::uint32_t& total, int thread, std::uint32_t value) {
+RESIDUAL_DEVICE std::uint32_t warp_sum(std::uint32_t value) {
 #if __CUDA_ARCH__ >= 800
-  value = __reduce_add_sync(~0U, value);
+  return __reduce_add_sync(~0U, value);
 #else
   for (int gap = kWarp / 2; gap > 0; gap /= 2) value += __shfl_xor_sync(~0U, value, gap);
+  return value;
 #endif
-  if (thread % kWarp == 0) total = value;
+}
+
+/// Adds each value's sum over the warp to its total in shared memory. Every lane must call it.
+template <int kCount>
+RESIDUAL_DEVICE void add_warp_sums(std::uint32_t* totals, int lane,
+                                   const std::uint32_t (&values)[kCount]) {
+  std::uint32_t own = 0;
+  RESIDUAL_UNROLL(kCount)
+  for (int i = 0; i < kCount; ++i) {
+    const std::uint32_t sum = warp_sum(values[i]);
+    if (lane == i) own = sum;
+  }
+  if (lane < kCount) atomicAdd(totals + lane, own);
 }
 
 /// Keeps a value in a register, where the compiler would work it out again for every filter.

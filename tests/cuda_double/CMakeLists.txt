@@ -3,7 +3,7 @@ add_library(cuda_double SHARED api_device.cpp api_kernels.cpp api_memory.cpp mem
 target_include_directories(cuda_double PRIVATE . .. ${PROJECT_SOURCE_DIR}/kernels
                                                ${PROJECT_SOURCE_DIR}/kernels/include)
 target_include_directories(cuda_double SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
-target_compile_options(cuda_double PRIVATE -O2 -fno-strict-aliasing)
+target_compile_options(cuda_double PRIVATE -O3 -fno-strict-aliasing)
 target_link_libraries(cuda_double PRIVATE Threads::Threads)
 target_link_options(cuda_double PRIVATE LINKER:-Bsymbolic LINKER:-z,nodelete)
 set_target_properties(cuda_double PROPERTIES OUTPUT_NAME cuda SOVERSION 1

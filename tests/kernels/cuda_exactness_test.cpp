@@ -87,9 +87,10 @@ TEST_CASE("No accumulator overflows on the worst pixels for each method", "[gpu]
                   Filter::Matrix(side, std::vector<std::int64_t>(side, tap)));
   };
   // Taps that add up to 64 are the heaviest whose squares a thread adds in 32 bits.
-  std::vector<Filter> filters = {flat(1, -128), flat(1, 32767), flat(2, 16),   flat(4, -4),
-                                 flat(2, 17),   flat(3, 127),   flat(3, -128), flat(3, 3640),
-                                 flat(5, -128), flat(5, -1310), flat(7, -128)};
+  std::vector<Filter> filters = {flat(1, -64),  flat(1, 64),   flat(1, -128), flat(1, 32767),
+                                 flat(2, 16),   flat(4, -4),   flat(2, 17),   flat(3, 127),
+                                 flat(3, -128), flat(3, 3640), flat(5, -128), flat(5, -1310),
+                                 flat(7, -128)};
   filters.push_back(preset("kv")[0]);
   const Bank bank(filters);
   check_against_cpu(*device, picture, {bank});

@@ -37,7 +37,7 @@ TEST_CASE("Every frame within the limits has a launch within CUDA's") {
           const Plane plane = {sampling_for(format), 0, 1, {0, 0, width, height}};
           const Layout layout = plan_layout(plane, bank, {tiles, tiles}, device, tuning);
           CHECK(layout.rows_per_pass >= 1);
-          CHECK(layout.rows_per_thread <= kMaxRunRows);
+          CHECK(layout.x.patch * layout.y.patch <= kMaxPatchAnchors);
           CHECK(layout.y.blocks() <= UINT16_MAX);
         }
       }
@@ -45,12 +45,12 @@ TEST_CASE("Every frame within the limits has a launch within CUDA's") {
   }
 }
 
-TEST_CASE("Every preset takes a dot-product method with 32-bit squares") {
+TEST_CASE("Every preset takes a method with 32-bit squares") {
   for (const std::string& name : preset_names()) {
     const Target bytes = {Output::Sums, false, 255};
     for (const Program& program : compile(Bank(preset(name)), bytes).programs) {
       CAPTURE(name);
-      CHECK(program.method <= Method::Narrow5);
+      CHECK(program.method <= Method::Narrow);
     }
   }
 }

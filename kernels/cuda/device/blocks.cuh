@@ -13,28 +13,27 @@ RESIDUAL_DEVICE void sums_block(const Launch& launch, const Block& block) {
   const Layout& layout = launch.layout;
   const Patch<Sample> patch(launch, block);
   auto* programs = reinterpret_cast<Program*>(block.shared);
-  auto* partials = reinterpret_cast<WarpSums*>(block.shared + layout.partials_at);
-  const int warps = layout.warps;
+  auto* sums = reinterpret_cast<BlockSums*>(block.shared + layout.sums_at);
+  const int threads = layout.warps * kWarp;
 
   block.each([&](int thread) {
     load_patch(launch, patch, thread);
     constexpr int kProgramChunks = sizeof(Program) / kChunkBytes;
     RESIDUAL_UNROLL(1)
-    for (int i = thread; i < launch.filters * kProgramChunks; i += warps * kWarp) {
+    for (int i = thread; i < launch.filters * kProgramChunks; i += threads) {
       start_chunk_copy(reinterpret_cast<Chunk*>(programs) + i,
                        reinterpret_cast<const Chunk*>(launch.programs) + i);
     }
     RESIDUAL_UNROLL(1)
-    for (int i = thread; i < launch.filters * warps; i += warps * kWarp) partials[i] = {};
+    for (int i = thread; i < launch.filters; i += threads) sums[i] = {};
     finish_copies();
   });
 
   block.each([&](int thread) {
     const Run<Sample> run(layout, patch, thread);
     RESIDUAL_UNROLL(1)
-    for (int i = 0; i < launch.filters; ++i) {
-      reduce_warp(run.fitted(layout, programs[i]), programs[i], launch.taps,
-                  partials[i * warps + thread / kWarp], thread);
+    for (int i = run.team; i < launch.filters; i += layout.teams) {
+      reduce_warp(run.fitted(layout, programs[i]), programs[i], launch.taps, sums[i]);
     }
   });
 
@@ -43,11 +42,11 @@ RESIDUAL_DEVICE void sums_block(const Launch& launch, const Block& block) {
     const int filter_words = kTileQuantities * launch.words_per_quantity;
     const int words = launch.filters * filter_words;
     RESIDUAL_UNROLL(1)
-    for (int i = thread; i < words; i += warps * kWarp) {
+    for (int i = thread; i < words; i += threads) {
       const int tile = layout.y.tile(block.y) * layout.x.tiles.value + layout.x.tile(block.x);
       const int filter = (split ? i / 2 : i) / kTileQuantities;
       reduce_tile(launch, tile * words + i,
-                  reduce_block(partials + filter * warps, warps, i - filter * filter_words, split));
+                  block_share(sums[filter], i - filter * filter_words, split));
     }
   });
 }
@@ -66,8 +65,11 @@ RESIDUAL_DEVICE void matrix_block(const Launch& launch, const Block& block) {
     const Program& filter = *launch.programs;
     const Run<Sample> run = Run<Sample>(layout, patch, thread).fitted(layout, filter);
     const int width = layout.x.extent - filter.left - filter.right;
-    correlate(run, filter, launch.taps, [&](int y, int lane, int residual) {
-      launch.matrix[(y - filter.up) * width + run.x + lane - filter.left] = residual;
+    run.for_each_part(run.length, [&](int strip, Span rows) {
+      AnyFilter<2>(filter, launch.taps).slide(run, strip, rows, [&](int y, int i, int residual) {
+        const int x = strip + residual_column(run.lane, i);
+        if (run.wants(x)) launch.matrix[(y - filter.up) * width + x - filter.left] = residual;
+      });
     });
   });
 }

@@ -1,14 +1,10 @@
 #pragma once
 
-// Which part of the region a block, and each of its threads, works on.
+// Which part of the region a block, and each of its warps, works on.
 
 #include "cuda/primitives.cuh"
 
 namespace residual::cuda {
-
-struct alignas(8) HalfChunk {
-  std::uint32_t x, y;
-};
 
 /// A block's part of the region, and the samples for it in shared memory.
 template <typename Sample>
@@ -29,42 +25,77 @@ struct Patch {
   }
 };
 
-/// A thread's anchors: kLanes side by side, and some rows down.
+RESIDUAL_DEVICE Span kept(Span span) {
+  return {kept(span.begin), kept(span.end)};
+}
+
+/// A warp's anchors. They start in one strip of the patch, and may go on at the top of the next.
 template <typename Sample>
 struct Run {
-  int x;          ///< Lane 0, in the region.
-  Span wanted_x;  ///< Lanes outside it belong to another patch, or hang over the region's edge.
-  Span rows;
+  int lane;
+  int team;
+  int first_x;  ///< In the region. Strips start where their samples are aligned.
+  int first_y;
+  int length;     ///< In rows.
+  Span strip_y;   ///< Whole steps.
+  Span wanted_x;  ///< Other anchors belong to another patch, or hang over the region's edge.
+  Span wanted_y;
   const Sample* samples;
-  int origin;  ///< The index of the sample kStencilReach left of lane 0, were it in row 0.
+  int origin;  ///< The index that the region's first sample would have.
   int pitch;
 
   RESIDUAL_DEVICE Run(const Layout& layout, const Patch<Sample>& patch, int thread)
-      : wanted_x(patch.anchors_x), samples(patch.samples), pitch(layout.pitch) {
-    const int group = thread / layout.columns;
-    const int column = thread - group * layout.columns.value;
-    const int offset =
-        ((wanted_x.begin - kStencilReach - patch.loaded_x.begin) & -kLanes) + column * kLanes;
-    const int y = patch.anchors_y.begin + group * layout.rows_per_thread;
-    x = kept(patch.loaded_x.begin + offset + kStencilReach);
-    rows = Span{y, x < wanted_x.end ? y + layout.rows_per_thread : y}.within(patch.anchors_y);
-    rows = {kept(rows.begin), kept(rows.end)};
-    origin = kept(offset - patch.loaded_y.begin * pitch);
+      : lane(thread % kWarp),
+        length(layout.rows_per_warp),
+        wanted_x(kept(patch.anchors_x)),
+        wanted_y(kept(patch.anchors_y)),
+        samples(patch.samples),
+        origin(kept(-patch.loaded_y.begin * layout.pitch - patch.loaded_x.begin)),
+        pitch(layout.pitch) {
+    const int warp = warp_of(thread);
+    team = warp / layout.team_warps;
+    const int start = (warp - team * layout.team_warps.value) * length;
+    const int strip = start / layout.strip_rows;
+    const int early =
+        (wanted_x.begin - kSmallTable.before - patch.loaded_x.begin) & (kSquareSide - 1);
+    strip_y = {wanted_y.begin, wanted_y.begin + layout.strip_rows.value};
+    first_x = kept(wanted_x.begin - early + strip * kStripColumns);
+    first_y = kept(strip_y.begin + start - strip * layout.strip_rows.value);
   }
 
   /// The part of the run where a filter's window lies inside the region.
   RESIDUAL_DEVICE Run fitted(const Layout& layout, const Program& filter) const {
     Run run = *this;
     run.wanted_x = wanted_x.within({filter.left, layout.x.extent - filter.right});
-    run.rows = rows.within({filter.up, layout.y.extent - filter.down});
+    run.wanted_y = wanted_y.within({filter.up, layout.y.extent - filter.down});
     return run;
   }
 
-  /// Where to read row `y`. It is aligned to kLanes samples.
-  RESIDUAL_DEVICE const Sample* row(int y) const { return samples + (origin + y * pitch); }
+  /// Calls `visit(x, rows)` for parts that each lie in one strip and are at most `longest` long.
+  template <typename Visit>
+  RESIDUAL_DEVICE void for_each_part(int longest, Visit visit) const {
+    int x = first_x;
+    int y = first_y;
+    RESIDUAL_UNROLL(1)
+    for (int left = length; left > 0 && x < wanted_x.end;) {
+      const Span part = Span{y, y + (left < longest ? left : longest)}.within(strip_y);
+      const Span rows = part.within(wanted_y);
+      if (rows.begin < rows.end) visit(x, rows);
+      left -= part.end - y;
+      y = part.end;
+      if (y == strip_y.end) {
+        x += kStripColumns;
+        y = strip_y.begin;
+      }
+    }
+  }
 
-  RESIDUAL_DEVICE bool wants(int lane) const {
-    return lane >= wanted_x.begin - x && lane < wanted_x.end - x;
+  RESIDUAL_DEVICE const Sample* sample(int x, int y) const {
+    return samples + (origin + y * pitch + x);
+  }
+
+  RESIDUAL_DEVICE bool wants(int x) const {
+    return static_cast<unsigned>(x - wanted_x.begin) < static_cast<unsigned>(wanted_x.size());
   }
 };
 

@@ -2,19 +2,21 @@
 
 // From residuals to a tile's sums: over a thread, a warp, a block, and then the tile's blocks.
 
-#include "cuda/device/correlate.cuh"
-#include "cuda/device/stencils.cuh"
+#include "cuda/device/filters.cuh"
 
 namespace residual::cuda {
 
 inline constexpr std::uint64_t kLowHalf = 0xFFFFFFFF;
 
-RESIDUAL_DEVICE void store_limbs(std::uint32_t (&limbs)[2], int thread, std::uint64_t value) {
-  store_warp_sum(limbs[0], thread, value & ((1 << WarpSums::kLimbBits) - 1));
-  store_warp_sum(limbs[1], thread, value >> WarpSums::kLimbBits);
+RESIDUAL_DEVICE std::uint32_t low_limb(std::uint64_t value) {
+  return value & ((1 << BlockSums::kLimbBits) - 1);
 }
 
-/// One thread's sums of small residuals, where 32 bits hold a whole warp's sum_abs.
+RESIDUAL_DEVICE std::uint32_t high_limb(std::uint64_t value) {
+  return value >> BlockSums::kLimbBits;
+}
+
+/// One thread's sums of small residuals, where 32 bits hold twice a block's sum_abs.
 struct NarrowSums {
   using Square = std::uint32_t;
 
@@ -30,10 +32,9 @@ struct NarrowSums {
     squares += more_squares;
   }
 
-  RESIDUAL_DEVICE void store(WarpSums& warp, int thread) const {
-    store_warp_sum(warp.limbs[kPositive][0], thread, abs + sum);
-    store_warp_sum(warp.limbs[kAbs][0], thread, abs);
-    store_limbs(warp.limbs[kSquares], thread, squares);
+  RESIDUAL_DEVICE void add_to(BlockSums& block, int lane) const {
+    add_warp_sums(block.limbs, lane,
+                  {abs + sum, 0U, abs, 0U, low_limb(squares), high_limb(squares)});
   }
 };
 
@@ -52,113 +53,94 @@ struct WideSums {
     totals[kHighSquares] += squares >> 32;
   }
 
-  RESIDUAL_DEVICE void store(WarpSums& warp, int thread) const {
+  RESIDUAL_DEVICE void add_to(BlockSums& block, int lane) const {
+    std::uint32_t limbs[2 * (kHighSquares + 1)];
     RESIDUAL_UNROLL(kHighSquares + 1)
-    for (int i = 0; i <= kHighSquares; ++i) store_limbs(warp.limbs[i], thread, totals[i]);
+    for (int i = 0; i <= kHighSquares; ++i) {
+      limbs[2 * i] = low_limb(totals[i]);
+      limbs[2 * i + 1] = high_limb(totals[i]);
+    }
+    add_warp_sums(block.limbs, lane, limbs);
   }
 };
 
-/// Each lane keeps its own sums, so unwanted lanes are dropped once and not in the inner loop.
-template <typename Stencil, typename Sums, typename Sample>
-RESIDUAL_DEVICE Sums stencil_sums(const Run<Sample>& run, const Program& filter) {
+/// A lane sums each of its columns apart, so unwanted ones are dropped outside the inner loop.
+template <typename Sums, typename Sample, typename Filter>
+RESIDUAL_DEVICE Sums run_sums(const Run<Sample>& run, int burst, const Filter& filter) {
   Sums sums;
-  RESIDUAL_UNROLL(1)
-  for (int y = run.rows.begin; y < run.rows.end; y += filter.burst) {
-    int sum[kLanes] = {};
-    std::uint32_t abs[kLanes] = {};
-    typename Sums::Square squares[kLanes] = {};
-    slide<Stencil>(run, Span{y, y + filter.burst}.within(run.rows), filter, [&](int lane, int r) {
-      sum[lane] += r;
-      abs[lane] = add_abs(r, abs[lane]);
-      squares[lane] += Sums::square(r);
+  run.for_each_part(burst, [&](int x, Span rows) {
+    int sum[kLaneResiduals] = {};
+    std::uint32_t abs[kLaneResiduals] = {};
+    typename Sums::Square squares[kLaneResiduals] = {};
+    filter.slide(run, x, rows, [&](int /*y*/, int i, int residual) {
+      sum[i] += residual;
+      abs[i] = add_abs(residual, abs[i]);
+      squares[i] += Sums::square(residual);
     });
-    RESIDUAL_UNROLL(kLanes)
-    for (int lane = 0; lane < kLanes; ++lane) {
-      if (run.wants(lane)) sums.add(sum[lane], abs[lane], squares[lane]);
+    RESIDUAL_UNROLL(kLaneResiduals)
+    for (int i = 0; i < kLaneResiduals; ++i) {
+      if (run.wants(x + residual_column(run.lane, i))) sums.add(sum[i], abs[i], squares[i]);
     }
-  }
+  });
   return sums;
 }
 
 /// A 1x1 filter only scales the sums of the samples, which take two dot products for four.
 RESIDUAL_DEVICE NarrowSums point_sums(const Run<std::uint8_t>& run, const Program& filter) {
-  std::uint32_t mask = 0;
-  RESIDUAL_UNROLL(kLanes)
-  for (int lane = 0; lane < kLanes; ++lane) mask |= run.wants(lane) ? 0xFFU << 8 * lane : 0;
-
+  constexpr int kTapWord = kSmallTable.index(0, 0, 0);
   std::uint32_t total = 0;
   std::uint32_t squares = 0;
-  RESIDUAL_UNROLL(4)
-  for (int y = run.rows.begin; y < run.rows.end; ++y) {
-    const auto* words = reinterpret_cast<const std::uint32_t*>(run.row(y));
-    const std::uint32_t word = pick_bytes(words[0], words[1], 0x5432) & mask;
-    total = dot_unsigned_bytes(word, 0x01010101, total);
-    squares = dot_unsigned_bytes(word, word, squares);
-  }
-  const auto tap = static_cast<int>(filter.taps[0]);
+  run.for_each_part(run.length, [&](int strip, Span rows) {
+    const int x = strip + run.lane / 4 * kSquareSide;
+    std::uint32_t mask = 0;
+    RESIDUAL_UNROLL(4)
+    for (int i = 0; i < 4; ++i) mask |= run.wants(x + i) ? 0xFFU << 8 * i : 0;
+    RESIDUAL_UNROLL(4)
+    for (int y = rows.begin + run.lane % 4; y < rows.end; y += kStepRows) {
+      const HalfChunk around = eight_bytes(run.sample(x - kSmallTable.before, y), 0);
+      const std::uint32_t word = pick_bytes(around.x, around.y, 0x5432) & mask;
+      total = dot_bytes(word, 0x01010101, total);
+      squares = dot_bytes(word, word, squares);
+    }
+  });
+  const int tap = static_cast<std::int8_t>(filter.taps[kTapWord] >> 8 * kSmallTable.before);
   return {tap * total, add_abs(tap, 0) * total, std::uint64_t{squares} * NarrowSums::square(tap)};
 }
 
-template <typename Sample>
-RESIDUAL_DEVICE WideSums any_sums(const Run<Sample>& run, const Program& filter,
-                                  const std::uint32_t* taps) {
-  WideSums sums;
-  correlate(run, filter, taps, [&](int /*y*/, int /*lane*/, int r) {
-    sums.add(r, add_abs(r, 0), WideSums::square(r));
-  });
-  return sums;
-}
-
-RESIDUAL_DEVICE WideSums wide_sums(const Run<std::uint8_t>& run, const Program& filter,
-                                   const std::uint32_t* taps) {
-  const Method method = filter.method;
-  if (method == Method::Wide3) return stencil_sums<ByteStencil<3>, WideSums>(run, filter);
-  if (method == Method::Wide5) return stencil_sums<ByteStencil<5>, WideSums>(run, filter);
-  if (method == Method::LongTaps3) return stencil_sums<LongTapStencil<3>, WideSums>(run, filter);
-  if (method == Method::LongTaps5) return stencil_sums<LongTapStencil<5>, WideSums>(run, filter);
-  return any_sums(run, filter, taps);
-}
-
-RESIDUAL_DEVICE WideSums wide_sums(const Run<std::uint16_t>& run, const Program& filter,
-                                   const std::uint32_t* taps) {
-  if (filter.method == Method::Wide3) return stencil_sums<WordStencil<3>, WideSums>(run, filter);
-  if (filter.method == Method::Wide5) return stencil_sums<WordStencil<5>, WideSums>(run, filter);
-  return any_sums(run, filter, taps);
-}
-
 RESIDUAL_DEVICE NarrowSums narrow_sums(const Run<std::uint8_t>& run, const Program& filter) {
-  if (filter.method == Method::Narrow3)
-    return stencil_sums<ByteStencil<3>, NarrowSums>(run, filter);
-  if (filter.method == Method::Narrow5)
-    return stencil_sums<ByteStencil<5>, NarrowSums>(run, filter);
-  return point_sums(run, filter);
+  if (filter.method == Method::Point) return point_sums(run, filter);
+  return run_sums<NarrowSums>(run, filter.burst, SmallFilter<1>(filter, run.lane));
 }
 
-/// Applies one filter, and leaves the warp's sums in `warp`, which must have been zeroed.
+template <typename Sample>
+RESIDUAL_DEVICE WideSums wide_sums(const Run<Sample>& run, const Program& filter,
+                                   const std::uint32_t* taps) {
+  const auto with = [&](const auto& way) { return run_sums<WideSums>(run, filter.burst, way); };
+  if (filter.method == Method::Small) return with(SmallFilter<1>(filter, run.lane));
+  if (filter.method == Method::SmallLongTaps) return with(SmallFilter<2>(filter, run.lane));
+  if (filter.method == Method::Any) return with(AnyFilter<1>(filter, taps));
+  return with(AnyFilter<2>(filter, taps));
+}
+
+/// Applies one filter, and adds the warp's sums to the block's.
 template <typename Sample>
 RESIDUAL_DEVICE void reduce_warp(const Run<Sample>& run, const Program& filter,
-                                 const std::uint32_t* taps, WarpSums& warp, int thread) {
+                                 const std::uint32_t* taps, BlockSums& block) {
   if constexpr (sizeof(Sample) == 1) {
-    if (filter.method <= Method::Narrow5) return narrow_sums(run, filter).store(warp, thread);
+    if (filter.method <= Method::Narrow) return narrow_sums(run, filter).add_to(block, run.lane);
   }
-  wide_sums(run, filter, taps).store(warp, thread);
+  wide_sums(run, filter, taps).add_to(block, run.lane);
 }
 
 /// The block's share of word `word` of a filter's sums.
-RESIDUAL_DEVICE std::uint64_t reduce_block(const WarpSums* warps, int count, int word, bool split) {
-  const auto value = [](const std::uint32_t(&limbs)[2]) {
-    return limbs[0] + (std::uint64_t{limbs[1]} << WarpSums::kLimbBits);
+RESIDUAL_DEVICE std::uint64_t block_share(const BlockSums& block, int word, bool split) {
+  const auto value = [&](int quantity) {
+    const std::uint32_t* limbs = block.limbs + 2 * quantity;
+    return limbs[0] + (std::uint64_t{limbs[1]} << BlockSums::kLimbBits);
   };
   const int quantity = split ? word / 2 : word;
-  std::uint64_t low = 0;
-  std::uint64_t high = 0;
-  // Blocks have an even number of warps.
-  RESIDUAL_UNROLL(1)
-  for (const WarpSums* end = warps + count; warps != end; warps += 2) {
-    low += value(warps[0].limbs[quantity]) + value(warps[1].limbs[quantity]);
-    high += value(warps[0].limbs[kHighSquares]) + value(warps[1].limbs[kHighSquares]);
-  }
-  if (quantity != kSquares) high = 0;
+  const std::uint64_t low = value(quantity);
+  const std::uint64_t high = quantity == kSquares ? value(kHighSquares) : 0;
   if (!split) return low + (high << 32);
   if (word % 2 == 0) return low & kLowHalf;
   // A high half of 2^32 already saturates sum_sq, and more could carry into the block count.

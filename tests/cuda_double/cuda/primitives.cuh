@@ -17,6 +17,10 @@ struct alignas(kChunkBytes) Chunk {
   std::uint32_t x, y, z, w;
 };
 
+struct alignas(kChunkBytes / 2) HalfChunk {
+  std::uint32_t x, y;
+};
+
 struct Block {
   int x;
   int y;
@@ -39,29 +43,60 @@ Part part(std::uint64_t word, int index) {
   return static_cast<Part>(word >> 8 * sizeof(Part) * index);
 }
 
-inline int dot_bytes(std::uint32_t samples, std::uint32_t taps, int sum) {
-  for (int i = 0; i < 4; ++i) sum += part<std::uint8_t>(samples, i) * part<std::int8_t>(taps, i);
-  return sum;
+inline int warp_of(int thread) {
+  return thread / kWarp;
 }
 
-inline std::uint32_t dot_unsigned_bytes(std::uint32_t a, std::uint32_t b, std::uint32_t sum) {
+/// The two rows that a lane's sums come from. Four neighbouring lanes hold them.
+struct LeftMatrix {
+  std::uint8_t rows[2][32];
+};
+
+/// Likewise the two columns, each held by four lanes.
+struct RightMatrix {
+  std::uint8_t columns[2][32];
+};
+
+/// Where the words of the `index`th of four lanes lie in a row or a column.
+inline void place(std::uint8_t (&line)[32], int index, std::uint32_t first, std::uint32_t second) {
+  std::memcpy(&line[4 * index], &first, sizeof first);
+  std::memcpy(&line[16 + 4 * index], &second, sizeof second);
+}
+
+template <typename Part>
+LeftMatrix left_matrix(int lane, Part part) {
+  LeftMatrix matrix;
+  for (int i = 0; i < 4; ++i) {
+    const Chunk words = part(lane / 4 * 4 + i);
+    place(matrix.rows[0], i, words.x, words.z);
+    place(matrix.rows[1], i, words.y, words.w);
+  }
+  return matrix;
+}
+
+template <typename Part>
+RightMatrix right_matrix(int lane, Part part) {
+  RightMatrix matrix;
+  for (int i = 0; i < 8; ++i) {
+    const HalfChunk words = part(lane % 4 * 8 + i);
+    place(matrix.columns[i / 4], i % 4, words.x, words.y);
+  }
+  return matrix;
+}
+
+template <typename LeftByte>
+void multiply_add(const LeftMatrix& left, const RightMatrix& right, int (&sums)[4]) {
+  for (int i = 0; i < 4; ++i) {
+    int sum = sums[i];
+    for (int k = 0; k < 32; ++k) {
+      sum += static_cast<LeftByte>(left.rows[i / 2][k]) * right.columns[i % 2][k];
+    }
+    sums[i] = sum;
+  }
+}
+
+inline std::uint32_t dot_bytes(std::uint32_t a, std::uint32_t b, std::uint32_t sum) {
   for (int i = 0; i < 4; ++i) sum += part<std::uint8_t>(a, i) * part<std::uint8_t>(b, i);
-  return sum;
-}
-
-template <bool kHigh>
-int dot_pair(std::uint32_t samples, std::uint32_t taps, int sum) {
-  for (int i = 0; i < 2; ++i) {
-    sum += part<std::uint16_t>(samples, i) * part<std::int8_t>(taps, kHigh ? i + 2 : i);
-  }
-  return sum;
-}
-
-template <bool kHigh>
-int dot_long_taps(std::uint32_t samples, std::uint32_t taps, int sum) {
-  for (int i = 0; i < 2; ++i) {
-    sum += part<std::uint8_t>(samples, kHigh ? i + 2 : i) * part<std::int16_t>(taps, i);
-  }
   return sum;
 }
 
@@ -74,12 +109,11 @@ inline std::uint32_t weigh_bytes(std::uint32_t bytes, const std::uint32_t (&weig
 }
 
 inline std::uint32_t pick_bytes(std::uint32_t low, std::uint32_t high, std::uint32_t selector) {
-  std::uint32_t word = 0;
-  for (int i = 0; i < 4; ++i) {
+  const auto byte = [&](int i) {
     const int index = static_cast<int>(selector >> 4 * i & 7);
-    word |= std::uint32_t{part<std::uint8_t>(std::uint64_t{high} << 32 | low, index)} << 8 * i;
-  }
-  return word;
+    return std::uint32_t{part<std::uint8_t>(std::uint64_t{high} << 32 | low, index)} << 8 * i;
+  };
+  return byte(0) | byte(1) | byte(2) | byte(3);
 }
 
 inline std::uint32_t add_abs(int value, std::uint32_t sum) {
@@ -107,8 +141,9 @@ Value load_surface(unsigned long long surface, int byte, int row) {
   return value;
 }
 
-inline void store_warp_sum(std::uint32_t& total, int thread, std::uint32_t value) {
-  total = (thread % kWarp == 0 ? 0 : total) + value;
+template <int kCount>
+void add_warp_sums(std::uint32_t* totals, int /*lane*/, const std::uint32_t (&values)[kCount]) {
+  for (int i = 0; i < kCount; ++i) totals[i] += values[i];
 }
 
 inline int kept(int value) {
