@@ -9,6 +9,7 @@
 #include "bench/element.hpp"
 #include "bench/peers.hpp"
 #include "kernels/placed_picture.hpp"
+#include "residual/limits.hpp"
 
 namespace residual::bench {
 namespace {
@@ -73,6 +74,7 @@ void latency() {
   }
   print_latency("camera 1x1, device frame", *engine, frames, named("camera"));
   print_latency("camera 8x8, device frame", *engine, frames, named("camera", kDefaultGrid));
+  print_latency("custom side 5, taps to 1000, device frame", *engine, frames, custom(5, 1000));
   print_latency("kv, 1917x1079", *engine, {card.device.get(), kDevice, {"GRAY8", 1917, 1079}},
                 named("kv"));
   print_latency("kv, 8K", *engine, {card.device.get(), kDevice, {"GRAY8", 7680, 4320}},
@@ -105,6 +107,10 @@ void rates() {
       print_rate("custom side " + std::to_string(side) + ", taps to " + std::to_string(largest),
                  *engine, frames, tiled(custom(side, largest)));
     }
+  }
+  for (const int side : {7, kMaxFilterSide}) {
+    print_rate("custom side " + std::to_string(side) + ", taps to 127", *engine, frames,
+               tiled(custom(side, 127)));
   }
 
   const auto print_both = [&](const std::string& name, const Frames& other,
