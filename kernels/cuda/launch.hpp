@@ -153,6 +153,7 @@ struct alignas(kChunkBytes) Program {
 /// is never negative. sum_sq is kSquares + 2^32 * kHighSquares.
 enum Quantity { kPositive, kAbs, kSquares, kHighSquares };
 inline constexpr int kTileQuantities = 3;
+inline constexpr std::uint64_t kLowHalf = 0xFFFFFFFF;
 
 /// A block's sums of one filter, in shared memory: each quantity as low + 2^kLimbBits * high.
 struct alignas(kChunkBytes) BlockSums {

@@ -10,6 +10,10 @@
 
 #include "cuda/launch.hpp"
 
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 750
+#error "The kernels need compute capability 7.5 or later"
+#endif
+
 #define RESIDUAL_DEVICE __device__ __forceinline__
 #define RESIDUAL_PRAGMA(text) _Pragma(#text)
 #define RESIDUAL_UNROLL(times) RESIDUAL_PRAGMA(unroll times)

@@ -3,6 +3,7 @@
 // What one block of each kernel does.
 
 #include "cuda/device/load.cuh"
+#include "cuda/device/publish.cuh"
 #include "cuda/device/reduce.cuh"
 
 namespace residual::cuda {
@@ -45,7 +46,7 @@ RESIDUAL_DEVICE void sums_block(const Launch& launch, const Block& block) {
     for (int i = thread; i < words; i += threads) {
       const int tile = layout.y.tile(block.y) * layout.x.tiles.value + layout.x.tile(block.x);
       const int filter = (split ? i / 2 : i) / kTileQuantities;
-      reduce_tile(launch, tile * words + i,
+      add_to_tile(launch, tile * words + i,
                   block_share(sums[filter], i - filter * filter_words, split));
     }
   });

@@ -1,12 +1,10 @@
 #pragma once
 
-// From residuals to a tile's sums: over a thread, a warp, a block, and then the tile's blocks.
+// From residuals to a block's sums: over a thread, a warp, and a block.
 
 #include "cuda/device/filters.cuh"
 
 namespace residual::cuda {
-
-inline constexpr std::uint64_t kLowHalf = 0xFFFFFFFF;
 
 RESIDUAL_DEVICE std::uint32_t low_limb(std::uint64_t value) {
   return value & ((1 << BlockSums::kLimbBits) - 1);
@@ -26,7 +24,8 @@ struct NarrowSums {
 
   RESIDUAL_DEVICE static Square square(int residual) { return 1U * residual * residual; }
 
-  RESIDUAL_DEVICE void add(int more_sum, std::uint32_t more_abs, std::uint64_t more_squares) {
+  RESIDUAL_DEVICE void add(std::uint32_t more_sum, std::uint32_t more_abs,
+                           std::uint64_t more_squares) {
     sum += more_sum;
     abs += more_abs;
     squares += more_squares;
@@ -46,7 +45,7 @@ struct WideSums {
 
   RESIDUAL_DEVICE static Square square(int residual) { return std::int64_t{residual} * residual; }
 
-  RESIDUAL_DEVICE void add(int sum, std::uint32_t abs, std::uint64_t squares) {
+  RESIDUAL_DEVICE void add(std::uint32_t sum, std::uint32_t abs, std::uint64_t squares) {
     totals[kPositive] += abs + sum;
     totals[kAbs] += abs;
     totals[kSquares] += squares & kLowHalf;
@@ -69,7 +68,7 @@ template <typename Sums, typename Sample, typename Filter>
 RESIDUAL_DEVICE Sums run_sums(const Run<Sample>& run, int burst, const Filter& filter) {
   Sums sums;
   run.for_each_part(burst, [&](int x, Span rows) {
-    int sum[kLaneResiduals] = {};
+    std::uint32_t sum[kLaneResiduals] = {};
     std::uint32_t abs[kLaneResiduals] = {};
     typename Sums::Square squares[kLaneResiduals] = {};
     filter.slide(run, x, rows, [&](int /*y*/, int i, int residual) {
@@ -130,35 +129,6 @@ RESIDUAL_DEVICE void reduce_warp(const Run<Sample>& run, const Program& filter,
     if (filter.method <= Method::Narrow) return narrow_sums(run, filter).add_to(block, run.lane);
   }
   wide_sums(run, filter, taps).add_to(block, run.lane);
-}
-
-/// The block's share of word `word` of a filter's sums.
-RESIDUAL_DEVICE std::uint64_t block_share(const BlockSums& block, int word, bool split) {
-  const auto value = [&](int quantity) {
-    const std::uint32_t* limbs = block.limbs + 2 * quantity;
-    return limbs[0] + (std::uint64_t{limbs[1]} << BlockSums::kLimbBits);
-  };
-  const int quantity = split ? word / 2 : word;
-  const std::uint64_t low = value(quantity);
-  const std::uint64_t high = quantity == kSquares ? value(kHighSquares) : 0;
-  if (!split) return low + (high << 32);
-  if (word % 2 == 0) return low & kLowHalf;
-  // A high half of 2^32 already saturates sum_sq, and more could carry into the block count.
-  const std::uint64_t rest = (low >> 32) + high;
-  return rest > kLowHalf ? kLowHalf + 1 : rest;
-}
-
-/// Adds a block's share to word `index`. The last block to do so hands the word to the host.
-RESIDUAL_DEVICE void reduce_tile(const Launch& launch, int index, std::uint64_t share) {
-  const std::uint64_t patches = launch.layout.x.patches.value * launch.layout.y.patches.value;
-  std::uint64_t word = share + (std::uint64_t{1} << kValueBits);
-  if (patches > 1) {
-    word += atomic_add(launch.totals + index, word);
-    if (word >> kValueBits != patches) return;
-    launch.totals[index] = 0;
-  }
-  store_for_host(launch.results + index,
-                 (word & kValueMask) | std::uint64_t{launch.stamp} << kValueBits);
 }
 
 }  // namespace residual::cuda
