@@ -16,9 +16,13 @@ constexpr std::size_t kMaxExpandedMiB = 1;
 constexpr int kMaxLevels = 32;
 constexpr const char* kExample = "as in \"kv, mine: [[1,0],[0,-2]]\"";
 
+bool has_nul(const std::string& text) {
+  return text.find('\0') != std::string::npos;
+}
+
 std::optional<gint64> to_integer(std::string text, gint64 low, gint64 high) {
   gint64 value = 0;
-  if (text.find('\0') != std::string::npos) return std::nullopt;
+  if (has_nul(text)) return std::nullopt;
   if (!g_ascii_string_to_signed(g_strstrip(text.data()), 10, low, high, &value, nullptr)) return {};
   return value;
 }
@@ -26,7 +30,7 @@ std::optional<gint64> to_integer(std::string text, gint64 low, gint64 high) {
 /// Empty unless the text is exactly `count` integers between separators.
 std::vector<int> to_integers(const std::string& text, const char* separators, int count) {
   g_auto(GStrv) parts = g_strsplit_set(text.c_str(), separators, count + 1);
-  if (static_cast<int>(g_strv_length(parts)) != count) return {};
+  if (static_cast<int>(g_strv_length(parts)) != count || has_nul(text)) return {};
   std::vector<int> values;
   for (int i = 0; i < count; ++i) {
     const auto value = to_integer(parts[i], G_MININT, G_MAXINT);
@@ -57,19 +61,22 @@ YAML::Node load_items(const std::string& text) {
   if (text.size() > kMaxTextKiB << 10) {
     throw Error("the text is longer than the limit of " + std::to_string(kMaxTextKiB) + " KiB");
   }
-  std::vector<YAML::Node> documents;
+  // Only if the text does not close the list early is the second key found where it is put here.
+  // LoadAll() cannot tell that instead: after a stray comma it finds empty documents for ever.
+  const std::string before_end = "{items: [" + text + "\n], ";
+  YAML::Node map;
   try {
-    // As a map's value, a list that the text closes early is a syntax error.
-    documents = YAML::LoadAll("{items: [" + text + "\n]}");
+    map = YAML::Load(before_end + "end: }");
   } catch (const YAML::DeepRecursion&) {
     refuse_depth();
   } catch (const YAML::Exception& error) {
     throw Error(error.msg + "; expected the items of a YAML list, " + kExample);
   }
-  if (documents.size() != 1 || documents.front().size() != 1) {
+  if (map.size() != 2 ||
+      std::next(map.begin())->first.Mark().pos != static_cast<int>(before_end.size())) {
     throw Error(std::string("expected the items of one YAML list, ") + kExample);
   }
-  const YAML::Node items = documents.front().begin()->second;
+  const YAML::Node items = map.begin()->second;
   std::size_t bytes = 0;
   check_expansion(items, 0, bytes);
   const bool bracketed = items.size() == 1 && items[0].IsSequence();
@@ -77,6 +84,10 @@ YAML::Node load_items(const std::string& text) {
 }
 
 Filter to_filter(const std::string& name, const YAML::Node& rows) {
+  // Valid text can spell an invalid name, with an escape such as "\0".
+  if (!g_utf8_validate_len(name.data(), name.size(), nullptr)) {
+    throw Error("a filter's name must be UTF-8 text without a NUL");
+  }
   const std::string shape = "filter '" + name + "' must be a list of rows of integers, " + kExample;
   if (!rows.IsSequence()) throw Error(shape);
   Filter::Matrix taps;
