@@ -2,6 +2,7 @@
 
 #include <glib.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
@@ -16,8 +17,24 @@ using Json = nlohmann::json;
 
 constexpr char kKind[] = "gst-residual baseline";
 constexpr int kVersion = 1;
-/// Several times what the largest grid takes.
-constexpr std::uintmax_t kMaxBytes = 8 << 20;
+/// Ten times what the most tiles take, since a fine grid is judged in at most 15x15 cells.
+constexpr std::uintmax_t kMaxMiB = 1;
+/// Far above any figure that a frame gives, and far from overflowing when it is squared.
+constexpr double kMaxFigure = 1e15;
+
+/// The library would turn 1.5, true or 2^32 + 1 into 1.
+int read_integer(const Json& value, const std::string& what) {
+  if (!value.is_number_unsigned() || value.get<guint64>() > G_MAXINT) {
+    throw Error(what + " is not a small whole number");
+  }
+  return value;
+}
+
+void require_figures(std::initializer_list<double> figures, double lowest) {
+  if (std::min(figures) < lowest || std::max(figures) > kMaxFigure) {
+    throw Error("a figure is out of range");
+  }
+}
 
 Picture read_picture(const Json& tiles, const Grid& grid) {
   Picture picture{grid, tiles.get<std::vector<Tile>>()};
@@ -25,30 +42,36 @@ Picture read_picture(const Json& tiles, const Grid& grid) {
     throw Error("its tiles do not fill its grid");
   }
   for (const Tile& tile : picture.tiles) {
-    if (tile.level < 0 || tile.noise < 0 || tile.area < 1 || tile.frames < 1)
-      throw Error("a tile is out of range");
+    require_figures({tile.structure, tile.detail, tile.flux}, -kMaxFigure);
+    require_figures({tile.level, tile.noise}, 0);
+    require_figures({tile.area, tile.frames}, 1);
   }
   return picture;
 }
 
 StoredBaseline read(const std::string& path) {
-  if (std::filesystem::file_size(path) > kMaxBytes) throw Error("it is larger than 8 MiB");
+  // A pipe or a device might never end.
+  if (!std::filesystem::is_regular_file(path)) throw Error("it is not a regular file");
+  if (std::filesystem::file_size(path) > kMaxMiB << 20) {
+    throw Error("it is over the limit of " + std::to_string(kMaxMiB) + " MiB");
+  }
   g_autofree gchar* text = nullptr;
   g_autoptr(GError) error = nullptr;
   if (!g_file_get_contents(path.c_str(), &text, nullptr, &error)) throw Error(error->message);
 
   const Json file = Json::parse(text);
   if (!file.is_object() || file.value("kind", "") != kKind) throw Error("it is not a baseline");
-  const int version = file.at("version");
-  if (version != kVersion) {
+  if (const int version = read_integer(file.at("version"), "its version"); version != kVersion) {
     throw Error("it has version " + std::to_string(version) + ", and this release reads version " +
                 std::to_string(kVersion));
   }
-  const Grid grid = {file.at("grid").at(0), file.at("grid").at(1)};
+  const Json& sides = file.at("grid");
+  const Grid grid = {read_integer(sides.at(0), "its grid"), read_integer(sides.at(1), "its grid")};
   validate(grid);
+  const Light light = file.at("light");
+  require_figures({light.highlights, light.noise}, 0);
   return {file.at("view"),
-          {read_picture(file.at("learned"), grid), read_picture(file.at("recent"), grid),
-           file.at("light")}};
+          {read_picture(file.at("learned"), grid), read_picture(file.at("recent"), grid), light}};
 }
 
 }  // namespace

@@ -78,6 +78,10 @@ TEST_CASE_METHOD(BaselineFile, "a file that is not a usable baseline is named an
   const auto [pattern, replacement, expected] =
       GENERATE(table<std::string, std::string, std::string>(
           {{"\"version\":1", "\"version\":2", "it has version 2"},
+           {"\"version\":1", "\"version\":1e30", "its version is not a small whole number"},
+           {"\\[8,8\\]", "[8,4294967304]", "its grid is not a small whole number"},
+           {"\"level\":[^,]*", "\"level\":1e308", "out of range"},
+           {"\"highlights\":", "\"highlights\":-", "out of range"},
            {"gst-residual baseline", "shopping list", "it is not a baseline"},
            {"\\[8,8\\]", "[8,9]", "do not fill its grid"},
            {"\"area\":", "\"area\":-", "out of range"},
