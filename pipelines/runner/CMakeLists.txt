@@ -1,22 +1,28 @@
 pkg_check_modules(RUNNER REQUIRED IMPORTED_TARGET gio-2.0 libmicrohttpd>=0.9.71 libmosquitto)
 
-target_sources(gst-residual PRIVATE
-  camera/baseline.cpp
-  camera/camera.cpp
-  camera/decoder.cpp
+# From a file to the plan of each pipeline. The fuzz tests link it too.
+add_library(runner_config STATIC
   camera/elements.cpp
-  camera/pipeline.cpp
   camera/plan.cpp
-  camera/recordings.cpp
-  camera/scene.cpp
-  camera/tally.cpp
-  commands.cpp
   config/config.cpp
   config/node.cpp
   config/outputs.cpp
   config/properties.cpp
   config/source.cpp
   config/yaml.cpp
+  secrets.cpp)
+target_include_directories(runner_config PUBLIC ..)
+target_link_libraries(runner_config PUBLIC PkgConfig::GST PkgConfig::RUNNER PRIVATE PkgConfig::YAML)
+
+target_sources(gst-residual PRIVATE
+  camera/baseline.cpp
+  camera/camera.cpp
+  camera/decoder.cpp
+  camera/pipeline.cpp
+  camera/recordings.cpp
+  camera/scene.cpp
+  camera/tally.cpp
+  commands.cpp
   console.cpp
   log.cpp
   outputs/file.cpp
@@ -26,9 +32,8 @@ target_sources(gst-residual PRIVATE
   outputs/outputs.cpp
   outputs/prometheus.cpp
   outputs/spool.cpp
-  secrets.cpp
   site.cpp
   status.cpp)
-target_link_libraries(gst-residual PRIVATE gstresidual PkgConfig::RUNNER PkgConfig::YAML
-                                           nlohmann_json::nlohmann_json Threads::Threads)
+target_link_libraries(gst-residual PRIVATE gstresidual runner_config nlohmann_json::nlohmann_json
+                                           Threads::Threads)
 add_dependencies(gst-residual residual_plugin)

@@ -83,6 +83,7 @@ MISTAKES = [
     ("outputs: {mqtt: {host: h, topic: a/+}}", "5:34", "without +", False),
     ("outputs: {mqtt: {topic: a}}", "5:17", "expected the key 'host'", True),
     ("    health:\u00a0{}\n    then: a", "", "no-break space", False),
+    ("---\n, a", "6:1", "a comma outside brackets", False),
     ("```", "5:", "Markdown fence", False),
     ("---\nversion: 1", "6:1", "one YAML document", False),
 ]
@@ -200,6 +201,13 @@ def test_a_file_as_people_save_it_means_the_same(site, text, encoding):
     assert f"{site.directory}/my videos/tür.mp4" in clean
     assert "dark=false hold=0.5 learn=120" in clean
     assert check(site, text, encoding).stdout == clean
+
+
+@pytest.mark.parametrize("name", ["null", "a\nb", "it's: [ü], #1", "-"])
+def test_a_filter_keeps_any_name(site, name):
+    residual = {"filters": [{name: [[1]]}]}
+    site.configure({"a": {"source": frames(1), "residual": residual}}).call()
+    assert [each["name"] for each in site.records()[0]["filters"]] == [name]
 
 
 def test_a_legacy_encoding_is_named(site):

@@ -66,6 +66,7 @@ std::string baseline_name(const std::string& camera) {
 
 CameraConfig read_camera(const YamlNode& node, CameraConfig camera, Config& config) {
   node.allow_keys({"source", "residual", "health", "timeout", "then"});
+  camera.place = node.place;
   camera.source = read_source(node.require("source"), config);
   read_shared_keys(node, camera, config);
   if (camera.timeout == Seconds::zero()) {
@@ -73,7 +74,6 @@ CameraConfig read_camera(const YamlNode& node, CameraConfig camera, Config& conf
     camera.timeout =
         std::max(kDefaultTimeout, Seconds(fps > 0 ? kFramesInDefaultTimeout / fps : 0));
   }
-  if (camera.health) check_health_suits(node, camera);
   return camera;
 }
 
@@ -125,7 +125,7 @@ fs::path resolve_path(const std::string& path, const Config& config) {
   return config.directory / path;
 }
 
-Config load_config(const fs::path& file) {
+Config read_config(const fs::path& file) {
   const YamlNode root = without_extensions(*read_yaml(file));
   root.allow_keys({"version", "cameras", "defaults", "outputs", "state-directory"});
   root.require("version").one_of({"1"});
@@ -137,6 +137,14 @@ Config load_config(const fs::path& file) {
     config.outputs = read_outputs(*outputs, config);
   } else {
     config.outputs.jsonl = FileConfig{FileConfig::kStandardOutput};
+  }
+  return config;
+}
+
+Config load_config(const fs::path& file) {
+  Config config = read_config(file);
+  for (const CameraConfig& camera : config.cameras) {
+    if (camera.health) check_health_suits(camera);
   }
   return config;
 }

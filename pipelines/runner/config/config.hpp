@@ -35,6 +35,7 @@ struct Source {
 
 struct CameraConfig {
   std::string name;
+  std::string place;  ///< "file:line:column", which is no part of its settings.
   Source source;
   Properties residual;
   std::optional<Properties> health;
@@ -101,7 +102,10 @@ struct Config {
   std::vector<std::string> needs;
 };
 
-/// Reads and checks a configuration without opening a camera, a GPU or an output.
+/// Parses and validates a file, and starts nothing. Throws ConfigError.
+Config read_config(const std::filesystem::path& file);
+
+/// Also tries the cameras' alarms on a blank frame. It opens no camera, GPU or output.
 Config load_config(const std::filesystem::path& file);
 
 }  // namespace residual::runner

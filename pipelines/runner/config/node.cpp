@@ -1,5 +1,7 @@
 #include "runner/config/node.hpp"
 
+#include <yaml-cpp/emitter.h>
+
 #include <algorithm>
 #include <charconv>
 #include <map>
@@ -63,11 +65,9 @@ std::string word(const YamlNode& node) {
 std::string flow(const YamlNode& node) {
   if (node.kind == YamlNode::Kind::List) return "[" + node.flow_items() + "]";
   if (node.kind == YamlNode::Kind::Map) return "{" + node.flow_items() + "}";
-  std::string text = node.text();
-  if (g_regex_match_simple("^[-+]?\\w[\\w.+-]*$", text.c_str(), {}, {})) return text;
-  std::string quoted = "'";
-  for (const char letter : text) quoted.append(letter == '\'' ? 2 : 1, letter);
-  return quoted + "'";
+  YAML::Emitter list;
+  list << YAML::Flow << YAML::BeginSeq << node.text() << YAML::EndSeq;
+  return {list.c_str() + 1, list.size() - 2};
 }
 
 }  // namespace

@@ -36,9 +36,9 @@ std::string read_value(const YamlNode& node, GParamSpec* spec, const Config& con
                                                                                : node.text();
 }
 
-void fail_on_error(const YamlNode& node, const Message& message) {
+void fail_on_error(const std::string& place, const Message& message) {
   if (message && GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_ERROR) {
-    node.fail(redact(describe(message.get())));
+    throw ConfigError(place + ": " + redact(describe(message.get())));
   }
 }
 
@@ -62,12 +62,12 @@ Properties read_properties(const YamlNode& node, const char* factory, const Conf
         g_object_class_find_property(G_OBJECT_GET_CLASS(element.get()), name.c_str());
     properties[name] = read_value(*value, spec, config);
     set_property(element.get(), name, properties[name]);
-    fail_on_error(*value, Message(gst_bus_pop_filtered(bus.get(), GST_MESSAGE_ERROR)));
+    fail_on_error(value->place, Message(gst_bus_pop_filtered(bus.get(), GST_MESSAGE_ERROR)));
   }
   return properties;
 }
 
-void check_health_suits(const YamlNode& node, const CameraConfig& camera) {
+void check_health_suits(const CameraConfig& camera) {
   if (camera.residual.count("filters") == 0 && camera.residual.count("grid") == 0) return;
   const Ref<GstElement> trial = parse_launch(
       "videotestsrc num-buffers=1 pattern=black ! video/x-raw,format=GRAY8,width=512,height=512 ! "
@@ -81,7 +81,7 @@ void check_health_suits(const YamlNode& node, const CameraConfig& camera) {
       gst_bus_timed_pop_filtered(GST_ELEMENT_BUS(trial.get()), GST_CLOCK_TIME_NONE,
                                  static_cast<GstMessageType>(GST_MESSAGE_ERROR | GST_MESSAGE_EOS)));
   gst_element_set_state(trial.get(), GST_STATE_NULL);
-  fail_on_error(node, outcome);
+  fail_on_error(camera.place, outcome);
 }
 
 }  // namespace residual::runner

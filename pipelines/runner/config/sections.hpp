@@ -19,8 +19,8 @@ std::string read_continuation(const YamlNode& node, Config& config);
 /// The keys, types and ranges are those of the element's own properties.
 Properties read_properties(const YamlNode& node, const char* factory, const Config& config);
 
-/// Fails at `node` if residualhealth cannot work with what residual is told to measure.
-void check_health_suits(const YamlNode& node, const CameraConfig& camera);
+/// Fails if residualhealth cannot work with what residual is told to measure.
+void check_health_suits(const CameraConfig& camera);
 
 OutputsConfig read_outputs(const YamlNode& node, const Config& config);
 

@@ -10,6 +10,7 @@
 #include <map>
 #include <set>
 #include <sstream>
+#include <utility>
 
 #include "runner/config/node.hpp"
 
@@ -55,7 +56,12 @@ class Builder final : public YAML::EventHandler {
   /// Null until a document has had content.
   YamlNode::Pointer root() const { return root_; }
 
-  void OnDocumentStart(const YAML::Mark&) override {}
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    // yaml-cpp does not get past a comma here, and finds empty documents for ever.
+    if (std::exchange(document_start_, mark.pos) == mark.pos) {
+      fail(mark, "invalid YAML: a comma outside brackets");
+    }
+  }
   void OnDocumentEnd() override {}
 
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
@@ -162,6 +168,7 @@ class Builder final : public YAML::EventHandler {
   std::vector<Subtree> open_;
   std::map<YAML::anchor_t, Subtree> anchors_;
   std::size_t bytes_ = 0;
+  int document_start_ = -1;
   YamlNode::Pointer root_;
 };
 
