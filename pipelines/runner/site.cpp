@@ -96,12 +96,28 @@ std::optional<int> Site::tick() {
   outputs_.update(status_);
   console_.show(status_, uses_stdout(config_.outputs.jsonl) || uses_stdout(config_.outputs.csv));
 
+  if (!stop_deadline_ && only_waits_for_gpu()) {
+    log("gst-residual", "stopping, because no camera has the GPU that it needs");
+    gave_up_ = true;
+  }
   if (cannot_go_on()) stop();
   return is_over() ? std::optional(finish()) : std::nullopt;
 }
 
+/// A new process may find a driver that came too late for this one, and nothing is lost by trying.
+bool Site::only_waits_for_gpu() const {
+  bool waits = false;
+  for (const CameraStatus& status : status_.cameras) {
+    const Camera& camera = *cameras_.at(status.name);
+    if (status.finished() && !camera.stopping()) continue;
+    if (status.state != CameraStatus::State::Down || !camera.lacks_gpu()) return false;
+    waits = true;
+  }
+  return waits;
+}
+
 bool Site::cannot_go_on() const {
-  return any(status_.outputs, [](const auto& output) { return output.failed; }) ||
+  return gave_up_ || any(status_.outputs, [](const auto& output) { return output.failed; }) ||
          any(cameras_, [](const auto& entry) { return entry.second->needs_new_process(); });
 }
 

@@ -23,6 +23,7 @@ class Site {
  private:
   void apply(Config config);
   void review_cameras();
+  bool only_waits_for_gpu() const;
   bool cannot_go_on() const;
   bool is_over() const;
   int finish();
@@ -34,6 +35,7 @@ class Site {
   std::map<std::string, std::unique_ptr<Camera>> cameras_;
   SiteStatus status_;
   std::optional<Clock::time_point> stop_deadline_;
+  bool gave_up_ = false;
 };
 
 }  // namespace residual::runner

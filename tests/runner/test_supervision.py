@@ -202,11 +202,22 @@ def test_a_reload_moves_the_metrics_to_another_address_of_the_same_port(site):
     site.wait_for_frames("a")
 
 
-def test_a_gpu_that_cannot_be_used_ends_the_process(site):
-    needy = {"source": SMALL_SCENE, "residual": {"backend": "cuda", "device-id": 999}}
-    result = site.configure({"needy": needy, "other": {"source": SMALL_SCENE}}).call()
-    assert result.returncode == 1
-    assert "needy: failed: " in result.stderr
+NEEDY = {"source": SMALL_SCENE, "residual": {"backend": "cuda", "device-id": 999}}
+
+
+def test_a_camera_without_its_gpu_is_retried_while_the_others_run(site):
+    site.configure({"needy": NEEDY, "other": {"source": SMALL_SCENE}}).start()
+    wait_for(lambda: (site.metric("reconnects_total", camera="needy") or 0) >= 2)
+    site.wait_for_frames("other")
+    assert site.metric("camera_up", camera="needy") == 0
+    assert site.log().count("needy: down, retrying: backend=cuda is set") == 1
+    assert site.stop() == 0
+
+
+def test_the_process_ends_when_only_cameras_without_their_gpu_are_left(site):
+    result = site.configure({"needy": NEEDY, "file": {"source": frames(50)}}).call()
+    assert (result.returncode, len(site.records())) == (1, 50)
+    assert "no camera has the GPU that it needs" in result.stderr
 
 
 @pytest.mark.skipif("FAULTY_GPU" not in os.environ, reason="built without CUDA")

@@ -149,10 +149,8 @@ std::optional<Camera::Ending> Camera::handle(GstMessage* message) {
   if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_EOS) return Ending{State::Ended, "the stream ended"};
   std::string text = describe(message);
   if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR) {
-    if (is_error(message, GST_RESIDUAL_ERROR, GST_RESIDUAL_ERROR_CUDA) ||
-        is_error(message, GST_RESIDUAL_ERROR, GST_RESIDUAL_ERROR_UNAVAILABLE)) {
-      needs_new_process_ = true;
-    }
+    if (is_error(message, GST_RESIDUAL_ERROR, GST_RESIDUAL_ERROR_CUDA)) needs_new_process_ = true;
+    if (is_error(message, GST_RESIDUAL_ERROR, GST_RESIDUAL_ERROR_UNAVAILABLE)) lacks_gpu_ = true;
     // A file with only sound gets this too, since no decoder is plugged in for sound.
     if (is_error(message, GST_CORE_ERROR, GST_CORE_ERROR_MISSING_PLUGIN)) {
       text.insert(0, "it has no video track, or none that can be decoded here: ");
@@ -194,6 +192,7 @@ void Camera::on_frame(GstBuffer* frame, const Pipeline& pipeline) {
   }
   tally_.add_frame(own);
   has_frames_ = true;
+  lacks_gpu_ = false;
 }
 
 }  // namespace residual::runner

@@ -30,6 +30,8 @@ class Camera {
 
   /// Whether it failed in a way that only a new process can mend.
   bool needs_new_process() const { return needs_new_process_; }
+  /// Whether it has asked for a GPU or a memory route that is not there, and had no frame since.
+  bool lacks_gpu() const { return lacks_gpu_; }
 
  private:
   /// Why a pipeline's life ended.
@@ -56,6 +58,7 @@ class Camera {
   std::atomic<bool> has_frames_ = false;  ///< In this life of the pipeline.
   std::atomic<bool> abandoning_ = false;  ///< Releases a frame that waits for a slow output.
   std::atomic<bool> needs_new_process_ = false;
+  std::atomic<bool> lacks_gpu_ = false;
   std::atomic<bool> stopping_ = false;
   std::mutex stop_lock_;
   std::condition_variable stop_requested_;
