@@ -1,5 +1,7 @@
 import csv
+import itertools
 import json
+import re
 import signal
 import subprocess
 
@@ -20,6 +22,8 @@ def test_the_demo_shows_a_blurred_alarm_come_and_clear(site):
         if ": alarm " in line
     ]
     assert events == ["demo: alarm raised: blurred", "demo: alarm cleared: blurred"]
+    raised, cleared = map(float, re.findall(r"sharpness-ratio ([\d.]+)", result.stderr))
+    assert raised < 0.2 and cleared > 0.8
 
 
 @pytest.mark.jpeg
@@ -101,6 +105,29 @@ def test_a_restart_does_not_bless_a_covered_lens(site):
     ).start()
     site.wait_for_log("alarm raised: covered")
     assert "learning" not in [record["health"]["state"] for record in site.records()]
+
+
+@pytest.mark.parametrize("named", [{}, {"baseline-file": "a.baseline"}])
+def test_one_camera_is_asked_to_learn_again_without_a_restart(site, named):
+    health = {**QUICK, "blurred": False}
+    cameras = {
+        "a": {"source": SMALL_SCENE, "health": health | named, "timeout": "60s"},
+        "b": {"source": SMALL_SCENE, "health": health, "timeout": "60s"},
+    }
+
+    def lessons(camera):
+        states = [record["health"]["state"] for record in site.records(camera)]
+        return [state for state, _ in itertools.groupby(states)].count("learning")
+
+    site.configure(cameras, **{"state-directory": "."}).start()
+    wait_for(lambda: site.metric("health_state", camera="a", state="ok"))
+    request = site.directory / "a.baseline.relearn"
+    request.touch()
+    wait_for(lambda: lessons("a") == 2)
+    wait_for(lambda: site.records("a")[-1]["health"]["state"] != "learning")
+    assert site.stop() == 0
+    assert (lessons("a"), lessons("b"), request.exists()) == (2, 1, False)
+    assert site.log().count("a: running") == 1
 
 
 @pytest.mark.jpeg

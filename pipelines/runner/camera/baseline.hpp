@@ -8,4 +8,7 @@ namespace residual::runner {
 /// or, if it cannot be moved, returns the camera without it.
 CameraConfig with_usable_baseline(CameraConfig camera);
 
+/// Whether someone has made the file BASELINE.relearn, which this then removes.
+bool take_relearn_request(const CameraConfig& camera);
+
 }  // namespace residual::runner

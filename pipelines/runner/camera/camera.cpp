@@ -127,22 +127,30 @@ Camera::Ending Camera::watch(Pipeline& pipeline) {
       if (const auto ending = handle(message.get())) return *ending;
     }
     const bool flowing = has_frames_;
-    Clock::time_point heard = started;
-    if (flowing) {
-      const auto latency = pipeline.latency();
-      const auto progress = live_ ? std::nullopt : pipeline.progress();
-      tally_.change([&](CameraStatus& status) {
-        heard = status.last_frame;
-        status.progress = progress;
-        if (status.latest) status.latency = latency;
-      });
-    }
+    const Clock::time_point heard = flowing ? attend(pipeline) : started;
     const Seconds patience = flowing ? config_.timeout : first_frame_timeout();
     if (live_ && Clock::now() - heard > patience) {
       return {State::Failed, "no frame for " + number(patience.count()) + " s"};
     }
   }
   return {State::Stopped};
+}
+
+/// The regular care of a pipeline that has had frames. Returns when the latest came.
+Clock::time_point Camera::attend(Pipeline& pipeline) {
+  if (take_relearn_request(config_)) {
+    log(config_.name, "learning the scene again, as asked");
+    pipeline.relearn();
+  }
+  const auto latency = pipeline.latency();
+  const auto progress = live_ ? std::nullopt : pipeline.progress();
+  Clock::time_point heard;
+  tally_.change([&](CameraStatus& status) {
+    heard = status.last_frame;
+    status.progress = progress;
+    if (status.latest) status.latency = latency;
+  });
+  return heard;
 }
 
 std::optional<Camera::Ending> Camera::handle(GstMessage* message) {
@@ -176,7 +184,7 @@ std::optional<Camera::Ending> Camera::drain(Pipeline& pipeline) {
   return trouble.value_or(Ending{State::Failed, "it did not drain in time"});
 }
 
-void Camera::on_frame(GstBuffer* frame, const Pipeline& pipeline) {
+void Camera::on_frame(GstBuffer* frame, Pipeline& pipeline) {
   if (!has_frames_ && !config_.source.live) {
     live_ = !pipeline.duration();
     tally_.change([&](CameraStatus& status) { status.live = live_; });
@@ -190,7 +198,7 @@ void Camera::on_frame(GstBuffer* frame, const Pipeline& pipeline) {
     if (config_.name == gst_residual_result_get_info(result)->camera) own = result;
     outputs_.write({config_.name, result, live_ ? nullptr : &abandoning_});
   }
-  tally_.add_frame(own);
+  tally_.add_frame(own, pipeline.take_evidence());
   has_frames_ = true;
   lacks_gpu_ = false;
 }

@@ -43,9 +43,10 @@ class Camera {
   void supervise();
   Ending run_pipeline();
   Ending watch(Pipeline& pipeline);
+  Clock::time_point attend(Pipeline& pipeline);
   std::optional<Ending> handle(GstMessage* message);
   std::optional<Ending> drain(Pipeline& pipeline);
-  void on_frame(GstBuffer* frame, const Pipeline& pipeline);
+  void on_frame(GstBuffer* frame, Pipeline& pipeline);
   Seconds first_frame_timeout() const;
 
   const CameraConfig config_;

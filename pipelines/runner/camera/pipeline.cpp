@@ -1,6 +1,7 @@
 #include "runner/camera/pipeline.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "runner/camera/decoder.hpp"
 #include "runner/camera/elements.hpp"
@@ -32,6 +33,22 @@ gboolean is_video_stream(GstElement*, guint, GstCaps* caps, gpointer) noexcept {
          0;
 }
 
+/// Leaves out the figures that share a measure's name, since the log gives the measures too.
+Measures evidence_in(GstMessage* alarm) {
+  const GstStructure* figures = gst_value_get_structure(
+      gst_structure_get_value(gst_message_get_structure(alarm), "evidence"));
+  Measures evidence;
+  for (int i = 0; i < gst_structure_n_fields(figures); ++i) {
+    const char* name = gst_structure_nth_field_name(figures, i);
+    double value = 0;
+    if (!g_strv_contains(gst_residual_measure_names(), name) &&
+        gst_structure_get_double(figures, name, &value)) {
+      evidence.emplace_back(name, value);
+    }
+  }
+  return evidence;
+}
+
 }  // namespace
 
 Pipeline::Pipeline(const CameraConfig& camera, FrameHandler on_frame)
@@ -47,22 +64,21 @@ Pipeline::Pipeline(const CameraConfig& camera, FrameHandler on_frame)
   for (std::size_t i = 0; i < stages.size(); ++i) {
     const Stage& stage = stages[i];
     if (stage.factory.empty()) continue;
-    Ref<GstElement> element = element_of(i);
+    const Ref<GstElement> element = element_of(i);
     for (const auto& [name, value] : stage.properties) set_property(element.get(), name, value);
     if (stage.is_decoder()) link_decoder(element.get(), element_of(i + 1).get());
     if (stage.factory == "videotestsrc") paint_test_scene(pad_of(element.get(), "src").get());
     if (stage.factory == "rtspsrc") {
       g_signal_connect(element.get(), "select-stream", G_CALLBACK(is_video_stream), nullptr);
     }
-    if (stage.factory == "residualhealth" && !camera.baseline.empty()) {
-      set_property(element.get(), "baseline-file", camera.baseline);
-    }
-    if (stage.factory == "residual") residual_ = std::move(element);
+    if (stage.factory == "residual") residual_ = element_of(i);
+    if (stage.factory == "residualhealth") health_ = element_of(i);
   }
+  if (!camera.baseline.empty()) set_property(health_.get(), "baseline-file", camera.baseline);
 
-  const Ref<GstElement> last_analyser = element_of(stages.size() - 2);
-  gst_pad_add_probe(pad_of(last_analyser.get(), "src").get(), GST_PAD_PROBE_TYPE_BUFFER, on_buffer,
-                    this, nullptr);
+  gst_bus_set_sync_handler(bus_.get(), on_message, this, nullptr);
+  gst_pad_add_probe(pad_of((health_ ? health_ : residual_).get(), "src").get(),
+                    GST_PAD_PROBE_TYPE_BUFFER, on_buffer, this, nullptr);
   if (camera.source.live != false) spare_recordings(pipeline_.get());
 }
 
@@ -76,6 +92,24 @@ GstPadProbeReturn Pipeline::on_buffer(GstPad*, GstPadProbeInfo* probe, gpointer 
   self.latest_pts_ = GST_BUFFER_PTS(frame);
   self.on_frame_(frame);
   return GST_PAD_PROBE_OK;
+}
+
+/// residualhealth posts an alarm on the streaming thread, just before it sends the frame on.
+GstBusSyncReply Pipeline::on_message(GstBus*, GstMessage* message, gpointer data) noexcept {
+  auto& self = *static_cast<Pipeline*>(data);
+  if (GST_MESSAGE_SRC(message) == GST_OBJECT_CAST(self.health_.get()) &&
+      gst_message_has_name(message, "residual-health")) {
+    self.evidence_ = evidence_in(message);
+  }
+  return GST_BUS_PASS;
+}
+
+Measures Pipeline::take_evidence() {
+  return std::exchange(evidence_, {});
+}
+
+void Pipeline::relearn() {
+  g_signal_emit_by_name(health_.get(), "relearn");
 }
 
 void Pipeline::play() {

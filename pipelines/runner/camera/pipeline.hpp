@@ -29,18 +29,27 @@ class Pipeline {
   /// Ends the stream even if the source is dead, so that recordings are closed whole.
   void send_end_of_stream();
 
+  /// Only for a camera with `health`.
+  void relearn();
+
+  /// For the frame handler: the figures behind an alarm that this frame has raised or cleared.
+  Measures take_evidence();
+
   std::optional<Seconds> duration() const;
   std::optional<double> progress() const;
   std::map<double, Seconds> latency() const;
 
  private:
   static GstPadProbeReturn on_buffer(GstPad*, GstPadProbeInfo* probe, gpointer data) noexcept;
+  static GstBusSyncReply on_message(GstBus*, GstMessage* message, gpointer data) noexcept;
 
   FrameHandler on_frame_;
   std::atomic<GstClockTime> latest_pts_ = GST_CLOCK_TIME_NONE;
+  Measures evidence_;  ///< For the streaming thread.
   Ref<GstElement> pipeline_;
   Ref<GstBus> bus_;
   Ref<GstElement> residual_;
+  Ref<GstElement> health_;
   std::future<void> ending_;
 };
 

@@ -21,13 +21,14 @@ bool contains(const std::vector<std::string>& names, const std::string& name) {
   return std::find(names.begin(), names.end(), name) != names.end();
 }
 
-/// Where in the stream a result is, and what was measured there.
-std::string evidence(GstResidualResult* result) {
+/// Where in the stream a result is, what was measured there, and what an alarm made of it.
+std::string circumstances(GstResidualResult* result, const Measures& evidence) {
   const GstResidualInfo& info = *gst_residual_result_get_info(result);
   std::vector<std::string> figures;
   for (const auto& [name, value] : measures_of(result)) {
     figures.push_back(name + " " + number(value, "%.1f"));
   }
+  for (const auto& [name, value] : evidence) figures.push_back(name + " " + number(value, "%.2f"));
   const std::string when = GST_CLOCK_TIME_IS_VALID(info.pts)
                                ? number(static_cast<double>(info.pts) / GST_SECOND, "%.1f") + " s"
                                : "frame " + std::to_string(info.frame);
@@ -64,7 +65,7 @@ Tally::Tally(const CameraConfig& camera) : timeout_(camera.timeout) {
   }
 }
 
-void Tally::add_frame(GstResidualResult* result) {
+void Tally::add_frame(GstResidualResult* result, const Measures& evidence) {
   const std::lock_guard guard(lock_);
   status_.last_frame = Clock::now();
   ++status_.frames;
@@ -74,6 +75,7 @@ void Tally::add_frame(GstResidualResult* result) {
     frames_before_rate_ = status_.frames;
   }
   if (result != nullptr) add_result(result);
+  if (result != nullptr && status_.wants_health) note_health(result, evidence);
   if (std::exchange(status_.stalled, false)) log(status_.name, "alarm cleared: stalled");
 }
 
@@ -91,19 +93,19 @@ void Tally::add_result(GstResidualResult* result) {
     mean.total += value;
     ++mean.count;
   }
-  if (status_.wants_health) note_health(result);
 }
 
-void Tally::note_health(GstResidualResult* result) {
+void Tally::note_health(GstResidualResult* result, const Measures& evidence) {
   const std::vector<std::string> now = alarms_of(result);
   const std::vector<std::string> before = judged_ ? alarms_of(judged_.get()) : decltype(now){};
   for (const std::string& alarm : before) {
-    if (!contains(now, alarm)) log(status_.name, "alarm cleared: " + alarm + evidence(result));
+    if (contains(now, alarm)) continue;
+    log(status_.name, "alarm cleared: " + alarm + circumstances(result, evidence));
   }
   for (const std::string& alarm : now) {
     if (contains(before, alarm)) continue;
     ++status_.times_raised[alarm];
-    log(status_.name, "alarm raised: " + alarm + evidence(result));
+    log(status_.name, "alarm raised: " + alarm + circumstances(result, evidence));
   }
   status_.has_learned |= gst_residual_result_get_health(result) != GST_RESIDUAL_HEALTH_LEARNING;
   judged_ = share(result);

@@ -12,8 +12,8 @@ class Tally {
  public:
   explicit Tally(const CameraConfig& camera);
 
-  /// `result` is null for a frame that was not analysed.
-  void add_frame(GstResidualResult* result);
+  /// `result` is null for a frame that was not analysed. `evidence` is for the log of its alarms.
+  void add_frame(GstResidualResult* result, const Measures& evidence);
 
   template <typename Change>
   void change(Change&& apply) {
@@ -32,7 +32,7 @@ class Tally {
 
  private:
   void add_result(GstResidualResult* result);
-  void note_health(GstResidualResult* result);
+  void note_health(GstResidualResult* result, const Measures& evidence);
 
   const Seconds timeout_;
   mutable std::mutex lock_;  // Guards everything below.
