@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <fstream>
 #include <utility>
@@ -31,11 +32,15 @@ int open_for_appending(const std::string& path) {
   return descriptor;
 }
 
-bool ends_mid_line(const std::string& path) {
+/// What ends the file's last line, if it is torn. In CSV, an open quote would take in later rows.
+std::string closing_for(const std::string& path, off_t size, bool is_csv) {
+  constexpr off_t kLongestRow = 1 << 17;
   std::ifstream file(path, std::ios::binary);
-  char last = '\n';
-  file.seekg(-1, std::ios::end).get(last);
-  return last != '\n';
+  file.seekg(std::max<off_t>(size - kLongestRow, 0));
+  std::string line(std::istreambuf_iterator<char>(file), {});
+  line.erase(0, line.rfind('\n') + 1);
+  if (line.empty()) return "";
+  return is_csv && std::count(line.begin(), line.end(), '"') % 2 != 0 ? "\"\n" : "\n";
 }
 
 }  // namespace
@@ -50,7 +55,9 @@ RecordFile::RecordFile(const std::string& path, std::string_view header)
       fstat(descriptor_, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
   if (!has_lines) append(header);
   // A full disk or a power cut may have left half a line, which must not spoil the next.
-  if (has_lines && !is_standard_output(path) && ends_mid_line(path)) append("\n");
+  if (has_lines && !is_standard_output(path)) {
+    append(closing_for(path, status.st_size, !header.empty()));
+  }
 }
 
 RecordFile::~RecordFile() {

@@ -5,12 +5,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "runner/outputs/spool.hpp"
 
 namespace residual::runner {
 namespace {
+
+constexpr off_t kLongestRow = 1 << 17;
 
 /// A file of lines that only ever grows by whole records.
 class LineFile final : public Destination {
@@ -80,8 +83,16 @@ class LineFile final : public Destination {
       throw std::runtime_error("cannot append to " + path_.string() +
                                ": its first line is not this version's header; move it away");
     }
-    // A power cut can leave half a line, which must not spoil the next.
-    preamble_ = read_at(size - 1, 1) == "\n" ? "" : "\n";
+    const off_t tail = std::min(size, kLongestRow);
+    preamble_ = closing_for(read_at(size - tail, tail));
+  }
+
+  /// A kill or a power cut can leave half a line, which must not spoil the next. In CSV, which has
+  /// a header, an open quote would take in the rows after it.
+  std::string closing_for(std::string_view text) const {
+    text.remove_prefix(text.rfind('\n') + 1);
+    if (text.empty()) return "";
+    return !header_.empty() && std::count(text.begin(), text.end(), '"') % 2 != 0 ? "\"\n" : "\n";
   }
 
   void release() {
@@ -89,7 +100,7 @@ class LineFile final : public Destination {
   }
 
   void append(std::string_view text, std::optional<off_t> size_before) {
-    const std::size_t whole = text.size();
+    const std::string_view whole = text;
     while (!text.empty()) {
       const ssize_t count = ::write(descriptor_, text.data(), text.size());
       if (count >= 0) {
@@ -100,8 +111,10 @@ class LineFile final : public Destination {
         pollfd room{descriptor_, POLLOUT, 0};
         poll(&room, 1, -1);
       } else if (error != EINTR) {
-        const bool torn = text.size() < whole;
-        if (torn && (!size_before || ftruncate(descriptor_, *size_before) != 0)) preamble_ = "\n";
+        const std::string_view sent = whole.substr(0, whole.size() - text.size());
+        if (!sent.empty() && (!size_before || ftruncate(descriptor_, *size_before) != 0)) {
+          preamble_ = closing_for(sent);
+        }
         throw std::runtime_error(problem("write", error));
       }
     }
