@@ -129,7 +129,10 @@ Bank parse_filters(const std::string& text) {
 
 Grid parse_grid(const std::string& text) {
   const std::vector<int> sides = to_integers(text, "xX", 2);
-  if (sides.empty()) throw Error("expected COLUMNSxROWS, such as 8x8, not '" + text + "'");
+  if (sides.empty()) {
+    const std::string most = std::to_string(kMaxGridSide);
+    throw Error("expected COLUMNSxROWS, from 1x1 to " + most + "x" + most + ", not '" + text + "'");
+  }
   const Grid grid = {sides[0], sides[1]};
   validate(grid);
   return grid;

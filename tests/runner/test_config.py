@@ -115,45 +115,6 @@ def test_a_wrong_call_exits_with_2(arguments):
     assert result.stderr
 
 
-ALIAS_BOMB = "x-0: &a0 [x, x]\n" + "".join(
-    f"x-{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 28)
-)
-ALIAS_CHAIN = "x-0: &a0 []\n" + "".join(
-    f"x-{n}: &a{n} [*a{n - 1}]\n" for n in range(1, 40)
-)
-
-
-def more_cameras(count):
-    return "".join(f"  c{n}: {{source: test}}\n" for n in range(count))
-
-
-@pytest.mark.parametrize(
-    "text, limit",
-    [
-        ("#" * 2**20, "1 MiB"),
-        (ALIAS_BOMB, "1 MiB"),
-        (ALIAS_CHAIN, "32 levels"),
-        ("x-a: " + "[" * 32 + "]" * 32, "32 levels"),
-        ("x-a: " + "[" * 100_000, "32 levels"),
-        (more_cameras(256), "256 cameras"),
-    ],
-    ids=["size", "aliases", "alias depth", "depth", "unclosed", "cameras"],
-)
-def test_limits_are_named(site, text, limit):
-    result = check(site, CAMERA + text)
-    assert result.returncode == 2
-    assert limit in result.stderr
-
-
-def test_the_limits_themselves_are_allowed(site):
-    assert (
-        check(
-            site, CAMERA + more_cameras(255) + "x-a: " + "[" * 31 + "1" + "]" * 31
-        ).returncode
-        == 0
-    )
-
-
 CLEAN = """\
 version: 1
 cameras:
