@@ -58,6 +58,7 @@ isolated debootstrap --variant=minbase "${options[@]}" "$suite" "$root" "$mirror
   tail -n 3
 printf '#!/bin/sh\nexit 101\n' | install /dev/stdin "$root/usr/sbin/policy-rc.d" # Start no services.
 echo force-unsafe-io >"$root/etc/dpkg/dpkg.cfg.d/unsafe-io"
+echo "127.0.0.1 localhost $HOSTNAME" >"$root/etc/hosts"
 inside apt-get update -qq
 "try_$1" "${@:2}"
 echo "== $1 passed on $suite"
