@@ -2,7 +2,9 @@
 #   gst-residual::residual     the C++ API, which needs no GStreamer
 #   gst-residual::gstresidual  the C API of the meta, which needs GStreamer's development files
 
-include("${CMAKE_CURRENT_LIST_DIR}/libraries.cmake")
+# The prefix follows from this path, and /lib may be a link into /usr.
+get_filename_component(gst-residual_TARGETS "${CMAKE_CURRENT_LIST_DIR}/libraries.cmake" REALPATH)
+include("${gst-residual_TARGETS}")
 set(gst-residual_residual_FOUND TRUE)
 
 find_package(PkgConfig QUIET)

@@ -25,7 +25,9 @@ expect_answers_in() {
   [[ $(GST_PLUGIN_PATH=$libdir/gstreamer-1.0 "$1/meta") == 255 ]]
 }
 
-"$CMAKE" -S "$outside" -B with-cmake -G Ninja -DCMAKE_PREFIX_PATH="$work/prefix"
+# CMake may come through a link, as from /lib to /usr/lib.
+mkdir linked && ln -s "../prefix/${2%%/*}" linked
+"$CMAKE" -S "$outside" -B with-cmake -G Ninja -DCMAKE_PREFIX_PATH="$work/linked"
 "$CMAKE" --build with-cmake
 expect_answers_in with-cmake
 
