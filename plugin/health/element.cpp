@@ -58,6 +58,12 @@ struct HealthElement : ElementWith<HealthSettings> {
     gst_base_transform_set_passthrough(GST_BASE_TRANSFORM(element), TRUE);
   }
 
+  /// Passes on a `relearn` that has come meanwhile.
+  Watcher& up_to_date_watcher() {
+    if (relearn.exchange(false)) watcher.value().relearn();
+    return watcher.value();
+  }
+
   std::atomic<bool> relearn = false;
 
   // From start to stop, for the streaming thread.
@@ -77,7 +83,9 @@ gboolean start(GstBaseTransform* transform) {
 }
 
 gboolean stop(GstBaseTransform* transform) {
-  state_of<HealthElement>(transform).watcher.reset();
+  auto& self = state_of<HealthElement>(transform);
+  if (self.watcher) guarded(self.element(), [&] { self.up_to_date_watcher(); });
+  self.watcher.reset();
   return TRUE;
 }
 
@@ -96,9 +104,7 @@ GstFlowReturn generate_output(GstBaseTransform* transform, GstBuffer** output) {
   auto& self = state_of<HealthElement>(transform);
   self.metas.saw(self.element(), buffer.get());
   const bool judged = guarded(self.element(), [&] {
-    Watcher& watcher = self.watcher.value();
-    if (self.relearn.exchange(false)) watcher.relearn();
-    *output = watcher.process(std::move(buffer), *self.settings()).release();
+    *output = self.up_to_date_watcher().process(std::move(buffer), *self.settings()).release();
   });
   return judged ? GST_FLOW_OK : GST_FLOW_ERROR;
 }

@@ -35,7 +35,9 @@ Watcher::Watcher(GstElement* element, std::string baseline_path)
 Watcher::~Watcher() {
   guarded(element_, [&] {
     if (storing_.valid()) storing_.wait();
-    if (!path_.empty() && monitor_.baseline()) store(std::launch::deferred).wait();
+    // After relearn(), the monitor has the old baseline until it is given a view.
+    if (!path_.empty() && !view_.empty() && monitor_.baseline())
+      store(std::launch::deferred).wait();
   });
 }
 

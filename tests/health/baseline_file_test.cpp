@@ -64,6 +64,17 @@ TEST_CASE_METHOD(BaselineFile, "a stored baseline is not used for another region
   CHECK(Feed(elements("residual roi=0,0,300,200")).health_after(scene(), 0.5) == "learning");
 }
 
+TEST_CASE_METHOD(BaselineFile, "a stop straight after `relearn` does not store the old baseline") {
+  const double seconds_more = GENERATE(0, 0.1);  // No frame, or one without a meta.
+  {
+    Feed feed(elements("residual every=2"));
+    REQUIRE(feed.health_after(scene(), 2.05) == "ok");
+    g_signal_emit_by_name(feed.element("health").get(), "relearn");
+    feed.show(scene(), seconds_more);
+  }
+  CHECK(!fs::exists(path));
+}
+
 TEST_CASE_METHOD(BaselineFile, "relearning forgets the stored baseline") {
   learn();
   {
