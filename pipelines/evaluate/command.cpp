@@ -47,8 +47,9 @@ int run(const Options& options) {
     try_incidents(load_footage(file, options.fps), options, report);
   }
   if (options.files.empty()) {
-    for (const Footage& scene : generated_footage(options.fps))
+    for (const Footage& scene : generated_footage(options.fps)) {
       try_incidents(scene, options, report);
+    }
   }
   report.print(std::cout);
   if (!std::cout.flush()) throw std::runtime_error("cannot write the report");

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-
-#include "residual/limits.hpp"
+#include <random>
 
 namespace residual::evaluate {
 namespace {
@@ -29,24 +28,13 @@ std::vector<float> gaussian(double sigma) {
   return taps;
 }
 
-/// Standard normal values in units of 2^-12. Rows of noise are read from random places in it.
-const std::vector<std::int16_t>& normal_table() {
-  static const std::vector<std::int16_t> table = [] {
-    std::mt19937 random;
-    std::normal_distribution<float> normal(0, 1 << 12);
-    std::vector<std::int16_t> values((1 << 20) + kMaxFrameSide);
-    for (std::int16_t& value : values) value = static_cast<std::int16_t>(normal(random));
-    return values;
-  }();
-  return table;
-}
-
 }  // namespace
 
 void tone(Image& image, double gain, double offset, double gamma) {
   std::array<std::uint8_t, 256> curve{};
-  for (int i = 0; i < 256; ++i)
+  for (int i = 0; i < 256; ++i) {
     curve[i] = to_sample(gain * 255 * std::pow(i / 255.0, gamma) + offset);
+  }
   for (std::uint8_t& sample : image.pixels) sample = curve[sample];
 }
 
@@ -58,8 +46,9 @@ void vignette(Image& image, double corner_gain) {
   for (int x = 0; x < image.width; ++x) across[x] = falloff(x, image.width);
   for (int y = 0; y < image.height; ++y) {
     const double down = falloff(y, image.height);
-    for (int x = 0; x < image.width; ++x)
+    for (int x = 0; x < image.width; ++x) {
       image.at(x, y) = to_sample(image.at(x, y) * across[x] * down);
+    }
   }
 }
 
@@ -158,19 +147,6 @@ Image generated_scene(int width, int height, unsigned seed, double contrast) {
   }
   blur(image, 0.6);  // No lens is perfect.
   return image;
-}
-
-void Sensor::add_noise(Image& image, double sigma) {
-  const std::vector<std::int16_t>& table = normal_table();
-  const int scale = static_cast<int>(std::lround(sigma * (1 << 4)));
-  const int width = image.width;
-  for (int y = 0; y < image.height; ++y) {
-    const std::int16_t* noise = &table[random_() % (table.size() - width)];
-    std::uint8_t* row = &image.at(0, y);
-    for (int x = 0; x < width; ++x) {
-      row[x] = std::clamp(row[x] + ((noise[x] * scale + (1 << 15)) >> 16), 0, 255);
-    }
-  }
 }
 
 }  // namespace residual::evaluate

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <random>
 #include <vector>
 
 namespace residual::evaluate {
@@ -40,14 +39,5 @@ void draw_object(Image& image, double x, double y, double side, double level);
 /// A "dead leaves" picture: overlapping discs whose sizes give the statistics of natural scenes.
 /// `contrast` is from 0 to 1.
 Image generated_scene(int width, int height, unsigned seed, double contrast = 1);
-
-/// Adds white Gaussian noise, which is new for each frame and the same for each run.
-class Sensor {
- public:
-  void add_noise(Image& image, double sigma);
-
- private:
-  std::minstd_rand random_;
-};
 
 }  // namespace residual::evaluate

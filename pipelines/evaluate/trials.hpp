@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "evaluate/image.hpp"
+#include "evaluate/sensor.hpp"
 
 namespace residual::evaluate {
 

@@ -77,8 +77,9 @@ Pattern Pattern::of_curvature(const std::vector<Reading>& tiles, const Grid& gri
   for (int i = 0; i < grid.tiles(); ++i) {
     const int col = i % grid.cols;
     const int row = i / grid.cols;
-    if (col > 0 && col < grid.cols - 1)
+    if (col > 0 && col < grid.cols - 1) {
       across.push_back(curvature(logs[i - 1], logs[i], logs[i + 1]));
+    }
     if (row > 0 && row < grid.rows - 1) {
       down.push_back(curvature(logs[i - grid.cols], logs[i], logs[i + grid.cols]));
     }

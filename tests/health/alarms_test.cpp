@@ -36,15 +36,8 @@ TEST_CASE("white noise is taken out of a tile, and leaves the stated errors") {
   Image flat = scene();
   tone(flat, 0, 128);
   Sensor().add_noise(flat, 10);
-  const Request request = {Bank(preset("camera")), {16, 12}};
-  const auto sums =
-      make_cpu_engine()->sums({flat.pixels.data(), flat.width, flat.width, flat.height}, request);
-  health::Frame frame{request.grid, {}};
-  for (int i = 0; i < request.grid.tiles(); ++i) {
-    frame.tiles.push_back(
-        {sums.filters[0].tiles[i], sums.filters[1].tiles[i], sums.filters[2].tiles[i]});
-  }
-  const std::vector<health::Tile> tiles = health::picture_of(frame).value().tiles;
+  const std::vector<health::Tile> tiles =
+      health::picture_of(frame_of(flat, {16, 12})).value().tiles;
   const auto rms = [&](auto value_of) {
     double total = 0;
     for (const health::Tile& tile : tiles) total += std::pow(value_of(tile), 2);

@@ -1,5 +1,6 @@
 #include "health/camera.hpp"
 
+#include "residual/engine.hpp"
 #include "support/catch.hpp"
 
 namespace residual::test {
@@ -21,6 +22,18 @@ Image covered_scene(double share) {
   return image;
 }
 
+health::Frame frame_of(const Image& image, const Grid& grid) {
+  static const std::unique_ptr<Engine> engine = make_cpu_engine();
+  static const Bank bank(preset("camera"));
+  const FrameView view = {image.pixels.data(), image.width, image.width, image.height};
+  const std::vector<FilterSums> sums = engine->sums(view, {bank, grid}).filters;
+  health::Frame frame{grid, {}};
+  for (int tile = 0; tile < grid.tiles(); ++tile) {
+    frame.tiles.push_back({sums[0].tiles[tile], sums[1].tiles[tile], sums[2].tiles[tile]});
+  }
+  return frame;
+}
+
 void Camera::show(const Image& image, double seconds) {
   show(image, seconds, [](Image&, double) {});
 }
@@ -32,13 +45,7 @@ void Camera::show(const Image& image, double seconds,
     Image shown = image;
     change(shown, 1.0 * i / frames);
     sensor_.add_noise(shown, sigma);
-    const FrameView view = {shown.pixels.data(), shown.width, shown.width, shown.height};
-    const std::vector<FilterSums> sums = engine_->sums(view, request_).filters;
-    health::Frame frame{request_.grid, {}};
-    for (int tile = 0; tile < frame.grid.tiles(); ++tile) {
-      frame.tiles.push_back({sums[0].tiles[tile], sums[1].tiles[tile], sums[2].tiles[tile]});
-    }
-    for (const health::Event& event : monitor.observe(now, frame)) {
+    for (const health::Event& event : monitor.observe(now, frame_of(shown, {8, 8}))) {
       events.push_back((event.raised ? "+" : "-") + std::string(info(event.alarm).name));
       times.push_back(now);
       last_event = event;

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "evaluate/image.hpp"
+#include "evaluate/sensor.hpp"
 #include "health/monitor.hpp"
-#include "residual/engine.hpp"
 
 namespace residual::test {
 
@@ -16,6 +16,9 @@ using evaluate::Image;
 const Image& scene();
 Image blurred_scene(double sigma = 3);
 Image covered_scene(double share = 0.75);
+
+/// What the alarms are told of a picture.
+health::Frame frame_of(const Image& image, const Grid& grid);
 
 /// A Monitor, and a noisy camera that feeds it.
 class Camera {
@@ -42,8 +45,6 @@ class Camera {
   double seconds_ok = 0;
 
  private:
-  std::unique_ptr<Engine> engine_ = make_cpu_engine();
-  Request request_ = {Bank(preset("camera")), {8, 8}};
   evaluate::Sensor sensor_;
 };
 
