@@ -12,6 +12,21 @@ namespace {
 
 constexpr double kMostSeconds = 60;
 constexpr std::size_t kMostBytes = 512 << 20;
+constexpr char kNoPicture[] = "it holds no picture";
+
+/// Throws after an error, or if the decoder has found no video. Some demuxers then just stop, and
+/// the only sign is a warning.
+void require_progress(const Launch& decoder) {
+  for (;;) {
+    g_autoptr(GstMessage) message = decoder.next_message(GST_MESSAGE_WARNING, 0);
+    if (message == nullptr) return;
+    g_autoptr(GError) warning = nullptr;
+    gst_message_parse_warning(message, &warning, nullptr);
+    if (g_error_matches(warning, GST_PARSE_ERROR, GST_PARSE_ERROR_DELAYED_LINK)) {
+      throw std::runtime_error(kNoPicture);
+    }
+  }
+}
 
 /// Null at the end.
 GstSample* next_sample(const Launch& decoder) {
@@ -19,7 +34,7 @@ GstSample* next_sample(const Launch& decoder) {
   for (gboolean ended = FALSE; sample == nullptr && !ended;) {
     g_signal_emit_by_name(decoder["sink"], "try-pull-sample", 100 * GST_MSECOND, &sample);
     g_object_get(decoder["sink"], "eos", &ended, nullptr);
-    decoder.next_message(GST_MESSAGE_ERROR, 0);
+    require_progress(decoder);
   }
   return sample;
 }
@@ -69,7 +84,7 @@ Footage decode(const std::string& path, double most_fps) {
     }
     bytes += footage.frames.emplace_back(std::move(image)).pixels.size();
   }
-  if (footage.frames.empty()) throw std::runtime_error("it holds no picture");
+  if (footage.frames.empty()) throw std::runtime_error(kNoPicture);
   return footage;
 }
 

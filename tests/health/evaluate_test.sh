@@ -28,6 +28,8 @@ grep -qF '66x48, 3 frames' output
 
 echo 'not a video' >notes.txt
 fails 1 'cannot decode notes.txt' notes.txt
+gst-launch-1.0 -q audiotestsrc num-buffers=5 ! avimux ! filesink location=sound.avi
+fails 1 'it holds no picture' sound.avi
 fails 2 'absent.mp4' absent.mp4
 fails 2 'not a number' --hold nan
 fails 1 'at least 4x4' --grid 2x2
