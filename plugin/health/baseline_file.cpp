@@ -3,6 +3,7 @@
 #include <glib.h>
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
@@ -24,10 +25,11 @@ constexpr double kMaxFigure = 1e15;
 
 /// The library would turn 1.5, true or 2^32 + 1 into 1.
 int read_integer(const Json& value, const std::string& what) {
-  if (!value.is_number_unsigned() || value.get<guint64>() > G_MAXINT) {
+  const double number = value.is_number() ? value.get<double>() : -1;
+  if (number < 0 || number > G_MAXINT || number != std::trunc(number)) {
     throw Error(what + " is not a small whole number");
   }
-  return value;
+  return static_cast<int>(number);
 }
 
 void require_figures(std::initializer_list<double> figures, double lowest) {
