@@ -1,4 +1,5 @@
-pkg_check_modules(RUNNER REQUIRED IMPORTED_TARGET gio-2.0 libmicrohttpd>=0.9.71 libmosquitto)
+pkg_check_modules(RUNNER REQUIRED IMPORTED_TARGET gio-2.0>=2.72 libmicrohttpd>=0.9.71
+                  libmosquitto)
 
 # From a file to the plan of each pipeline. The fuzz tests link it too.
 add_library(runner_config STATIC
@@ -11,7 +12,7 @@ add_library(runner_config STATIC
   config/source.cpp
   config/yaml.cpp
   secrets.cpp)
-target_include_directories(runner_config PUBLIC ..)
+target_include_directories(runner_config PUBLIC .. PRIVATE ${PROJECT_SOURCE_DIR}/kernels/include)
 target_link_libraries(runner_config PUBLIC PkgConfig::GST PkgConfig::RUNNER PRIVATE PkgConfig::YAML)
 
 target_sources(gst-residual PRIVATE

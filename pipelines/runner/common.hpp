@@ -38,6 +38,12 @@ inline bool starts_with(std::string_view text, std::string_view prefix) {
   return text.substr(0, prefix.size()) == prefix;
 }
 
+/// The text need not be UTF-8, and `$` does not match before a last line break.
+inline bool matches(const char* pattern, const std::string& text) {
+  constexpr auto kFlags = GRegexCompileFlags(G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY);
+  return g_regex_match_simple(pattern, text.c_str(), kFlags, {});
+}
+
 inline std::string join(const std::vector<std::string>& items, std::string_view separator) {
   std::string text;
   for (const std::string& item : items) text.append(item).append(separator);

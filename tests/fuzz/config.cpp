@@ -60,7 +60,8 @@ void try_input(const std::string& input) {
   for (const CameraConfig& camera : config.cameras) {
     check_camera(camera);
     g_assert_true(names.insert(camera.name).second);
-    g_assert_true(camera.baseline.empty() || baselines.insert(camera.baseline).second);
+    g_assert_true(camera.baseline_file().empty() ||
+                  baselines.insert(camera.baseline_file()).second);
   }
   g_assert_true(!names.empty() && names.size() <= 256);
   // Or else a reload would restart cameras whose settings have not changed.

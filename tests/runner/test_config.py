@@ -61,6 +61,12 @@ MISTAKES = [
     ("    then: fakesnk", "5:11", "no element 'fakesnk'", False),
     ("    then: fakesink colour=red", "5:11", "colour", False),
     ("    then: ${NOT_SET_ANYWHERE}", "5:11", "'NOT_SET_ANYWHERE' is not set", False),
+    (
+        "  b: {source: test}\ndefaults: {health: {baseline-file: a}}",
+        "5:3",
+        "overwrite the baseline of 'gate'",
+        False,
+    ),
     ("  b: {}", "5:6", "expected the key 'source'", True),
     ("  b: {source: {uri: a.mp4, width: 64}}", "5:28", "applies to this kind", False),
     (
@@ -201,6 +207,17 @@ def test_the_printed_line_gives_the_same_records(site, name):
         assert len(launched.splitlines()) == 30
         assert json.loads(launched.splitlines()[0])["camera"] == name
         assert site.call().stdout == launched
+
+
+def test_a_line_break_ends_neither_the_printed_command_nor_a_variable(site):
+    line = site.configure({"a\n": {"source": frames(1)}}).call("check").stdout
+    assert json.loads(subprocess.check_output(["sh", "-c", line]))["camera"] == "a\n"
+
+    site.environment["NAME"] = "a\nfakesrc"
+    result = site.configure(
+        {"a": {"source": "test", "then": "fakesink name=${NAME}"}}
+    ).call("check")
+    assert result.returncode == 2 and "line break in a variable" in result.stderr
 
 
 @pytest.mark.parametrize(

@@ -5,22 +5,16 @@ pytest's -s shows what it took.
 """
 
 import os
-import resource
 import subprocess
 
 import pytest
 from harness import PROGRAM, frames, gst_launch
 
-CPU_SECONDS = 2  # A core that is shared runs at as little as half its speed.
-MEMORY = 384 << 20
 MIB = 1 << 20
+# Two seconds, because a core that is shared runs at as little as half its speed.
+CAPS = ["prlimit", "--cpu=2", f"--data={384 * MIB}"]
 ROOM = MIB - 200  # What fits in a configuration beside CAMERA.
 CAMERA = "version: 1\ncameras:\n  gate:\n    source: test\n"
-
-
-def apply_caps():
-    resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
-    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -32,11 +26,10 @@ def registry():
 def refusal(*command, **options):
     """The exit status and the messages."""
     with subprocess.Popen(
-        command,
+        [*(CAPS if "RESIDUAL_TEST_CAPS" in os.environ else []), *command],
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
-        preexec_fn=apply_caps if "RESIDUAL_TEST_CAPS" in os.environ else None,
         **options,
     ) as process:
         messages = process.stdout.read()

@@ -36,9 +36,7 @@ CameraConfig with_usable_baseline(CameraConfig camera) {
 }
 
 bool take_relearn_request(const CameraConfig& camera) {
-  if (!camera.health) return false;
-  const auto named = camera.health->find("baseline-file");
-  const std::string file = named != camera.health->end() ? named->second : camera.baseline.string();
+  const std::string file = camera.baseline_file();
   std::error_code unwritable;  // residualhealth warns of that when it stores the baseline.
   return !file.empty() && std::filesystem::remove(file + ".relearn", unwritable);
 }

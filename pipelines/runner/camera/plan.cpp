@@ -118,7 +118,7 @@ Stages source_stages(const CameraConfig& camera) {
 
 /// Quotes for gst-launch's parser.
 std::string launch_value(const std::string& value) {
-  if (g_regex_match_simple("^[\\w./:@%+*-]+$", value.c_str(), {}, {})) return value;
+  if (matches("^[\\w./:@%+*-]+$", value)) return value;
   std::string quoted = "\"";
   for (const char letter : value) {
     if (letter == '"' || letter == '\\') quoted += '\\';
@@ -128,7 +128,7 @@ std::string launch_value(const std::string& value) {
 }
 
 std::string shell_word(const std::string& word) {
-  const bool plain = g_regex_match_simple("^([\\w./:@%+=,-]+|!)$", word.c_str(), {}, {});
+  const bool plain = matches("^([\\w./:@%+=,-]+|!)$", word);
   return plain ? word : take(g_shell_quote(word.c_str()));
 }
 

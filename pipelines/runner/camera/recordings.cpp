@@ -31,7 +31,7 @@ void spare_file(GstElement* sink) {
 /// Gives nothing if the sink's location is not a pattern with one number.
 std::optional<gint> next_in_series(GstElement* sink, const char* index_property) {
   const std::string pattern = string_property(sink, "location");
-  if (!g_regex_match_simple("^[^%]*%\\d*[du][^%]*$", pattern.c_str(), {}, {})) return std::nullopt;
+  if (!matches("^[^%]*%\\d*[du][^%]*$", pattern)) return std::nullopt;
   gint index = 0;
   g_object_get(sink, index_property, &index, nullptr);
   // The first free number will not do: once old files are deleted, it leads up to the newer ones.

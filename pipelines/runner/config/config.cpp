@@ -46,14 +46,11 @@ std::string read_name(const YamlNode& key) {
 fs::path state_directory(const YamlNode& root, const fs::path& file, const Config& config) {
   if (const YamlNode* set = root.find("state-directory")) return resolve_path(set->text(), config);
   if (const char* from_systemd = g_getenv("STATE_DIRECTORY")) return from_systemd;
-  const char* state_home = g_getenv("XDG_STATE_HOME");
-  const fs::path base = state_home != nullptr && *state_home == '/'
-                            ? fs::path(state_home)
-                            : fs::path(g_get_home_dir()) / ".local/state";
   const fs::path absolute = config.directory / file.filename();
   const std::string hash =
       take(g_compute_checksum_for_string(G_CHECKSUM_SHA256, absolute.c_str(), -1));
-  return base / "gst-residual" / (file.stem().string() + "-" + hash.substr(0, 8));
+  return fs::absolute(g_get_user_state_dir()) / "gst-residual" /
+         (file.stem().string() + "-" + hash.substr(0, 8));
 }
 
 std::string baseline_name(const std::string& camera) {
@@ -77,6 +74,14 @@ CameraConfig read_camera(const YamlNode& node, CameraConfig camera, Config& conf
   return camera;
 }
 
+void refuse_clash(const YamlNode& key, const CameraConfig& camera, const CameraConfig& other) {
+  if (camera.name == other.name) key.fail("the camera '" + other.name + "' is repeated");
+  const fs::path baseline = camera.baseline_file().lexically_normal();
+  if (!baseline.empty() && baseline == other.baseline_file().lexically_normal()) {
+    key.fail("this camera would overwrite the baseline of '" + other.name + "'; give it its own");
+  }
+}
+
 void read_cameras(const YamlNode& root, const fs::path& state, Config& config) {
   CameraConfig defaults;
   if (const YamlNode* node = root.find("defaults")) {
@@ -91,15 +96,12 @@ void read_cameras(const YamlNode& root, const fs::path& state, Config& config) {
   }
   for (const auto& [key, value] : cameras.entries) {
     defaults.name = read_name(*key);
-    for (const CameraConfig& other : config.cameras) {
-      if (other.name == defaults.name) key->fail("the camera '" + other.name + "' is repeated");
-    }
     CameraConfig camera = read_camera(*value, defaults, config);
     // A recording starts afresh, so that it replays to the same result.
-    if (camera.health && camera.health->count("baseline-file") == 0 &&
-        camera.source.live != false) {
+    if (camera.health && camera.baseline_file().empty() && camera.source.live != false) {
       camera.baseline = state / baseline_name(camera.name);
     }
+    for (const CameraConfig& other : config.cameras) refuse_clash(*key, camera, other);
     config.cameras.push_back(std::move(camera));
   }
   // Only now is every source known, which a recording must not replace.

@@ -43,6 +43,12 @@ struct CameraConfig {
   std::string then;
   Seconds timeout{};  ///< How long a live source may be silent.
 
+  /// The file that `health` names, or else the runner's. It is empty if there is neither.
+  std::filesystem::path baseline_file() const {
+    if (health && health->count("baseline-file") != 0) return health->at("baseline-file");
+    return baseline;
+  }
+
   bool operator==(const CameraConfig& other) const {
     return source.fields() == other.source.fields() &&
            std::tie(name, residual, health, baseline, then, timeout) ==

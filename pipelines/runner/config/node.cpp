@@ -149,7 +149,7 @@ Seconds YamlNode::duration(double lowest, double highest) const {
 std::string YamlNode::one_of(const std::vector<std::string>& choices) const {
   std::string value = word(*this);
   if (std::count(choices.begin(), choices.end(), value) == 0) {
-    expected("one of " + join(choices, ", "));
+    expected((choices.size() > 1 ? "one of " : "") + join(choices, ", "));
   }
   return value;
 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "residual/limits.hpp"
 #include "runner/camera/elements.hpp"
 #include "runner/config/sections.hpp"
 #include "runner/secrets.hpp"
@@ -13,12 +14,7 @@ namespace {
 
 using Kind = Source::Kind;
 
-constexpr int kMaxFrameSide = 16384;
 constexpr Seconds kDefaultLatency{0.2};
-
-bool matches(const char* pattern, const std::string& text) {
-  return g_regex_match_simple(pattern, text.c_str(), G_REGEX_RAW, GRegexMatchFlags{});
-}
 
 /// A variable in a URI's user or password is percent-encoded, unless it already is.
 std::string quote_in_uri(const std::string& before, const std::string& value,
@@ -39,6 +35,15 @@ std::string quote_in_launch(const std::string& before, const std::string& value,
     quoted += letter;
   }
   return quoted;
+}
+
+std::string launch_text(const YamlNode& node) {
+  std::string text = node.text(quote_in_launch);
+  // This is the one character that GStreamer's parser does not let a backslash escape.
+  if (text.find("\\\n") != std::string::npos) {
+    node.fail("gst-launch text cannot have a line break in a variable or after a backslash");
+  }
+  return text;
 }
 
 /// Elements for NVIDIA's hardware exist only beside it, and a file is often checked elsewhere.
@@ -91,7 +96,7 @@ bool has_loose_end(GstElement* pipeline) {
 Source read_pipeline(const YamlNode& node, Config& config) {
   Source source;
   source.kind = Kind::Pipeline;
-  source.location = node.text(quote_in_launch);
+  source.location = launch_text(node);
   source.live = true;
   if (const auto pipeline = try_launch(node, source.location + " ! identity ! fakesink", config)) {
     const auto elements = elements_in(pipeline.get());
@@ -220,7 +225,7 @@ void refuse_if_source(const YamlNode& node, const std::filesystem::path& output,
 }
 
 std::string read_continuation(const YamlNode& node, Config& config) {
-  std::string text = node.text(quote_in_launch);
+  std::string text = launch_text(node);
   if (const auto pipeline = try_launch(node, "fakesrc ! " + text, config)) {
     if (has_loose_end(pipeline.get())) {
       node.fail("expected gst-launch text that ends in a sink, such as filesink or fakesink");

@@ -203,7 +203,7 @@ std::string explain(const YAML::Exception& error, const std::string& bytes) {
 
   std::string problem = "invalid YAML: " + error.msg.substr(0, error.msg.find(": "));
   const auto hint = [&](const char* pattern, const std::string& text, const char* advice) {
-    if (g_regex_match_simple(pattern, text.c_str(), G_REGEX_RAW, {})) problem += advice;
+    if (matches(pattern, text)) problem += advice;
   };
   hint(R"([{[].*\$\{)", line, "; inside braces, put quotes around ${NAME}");
   hint("\t", line, "; indent with spaces, not tabs");
