@@ -18,6 +18,13 @@ GstFlowReturn chain(GstPad* /*pad*/, GstObject* element, GstBuffer* buffer) {
   return flow;
 }
 
+bool is_flushing(GstPad* pad) {
+  GST_OBJECT_LOCK(pad);
+  const bool flushing = GST_PAD_IS_FLUSHING(pad);
+  GST_OBJECT_UNLOCK(pad);
+  return flushing;
+}
+
 /// Runs before a serialised event is passed on.
 void handle_in_order(GstElement* element, GstEvent* event) {
   auto& state = state_of<MeasureElement>(element);
@@ -42,14 +49,17 @@ void handle_in_order(GstElement* element, GstEvent* event) {
   }
 }
 
-gboolean sink_event(GstPad* pad, GstObject* parent, GstEvent* event) {
-  GstElement* element = GST_ELEMENT(parent);
+GstFlowReturn sink_event(GstPad* pad, GstObject* parent, GstEvent* event) {
+  Ref<GstEvent> owned(event);
+  const GstFlowReturn refused =
+      GST_EVENT_TYPE(event) == GST_EVENT_CAPS ? GST_FLOW_NOT_NEGOTIATED : GST_FLOW_ERROR;
   if (GST_EVENT_IS_SERIALIZED(event) &&
-      !guarded_event(pad, event, [&] { handle_in_order(element, event); })) {
-    gst_event_unref(event);
-    return FALSE;
+      !guarded_event(pad, event, [&] { handle_in_order(GST_ELEMENT(parent), event); })) {
+    return refused;
   }
-  return gst_pad_event_default(pad, parent, event);
+  if (gst_pad_event_default(pad, parent, owned.release())) return GST_FLOW_OK;
+  // A flush or a stop may have begun while the event waited for the frames before it.
+  return is_flushing(state_of<MeasureElement>(parent).source) ? GST_FLOW_FLUSHING : refused;
 }
 
 gboolean sink_query(GstPad* pad, GstObject* parent, GstQuery* query) {
@@ -75,7 +85,7 @@ gboolean sink_query(GstPad* pad, GstObject* parent, GstQuery* query) {
 GstPad* add_measure_pads(GstElement* element) {
   GstPad* sink = add_pad(element, "sink");
   gst_pad_set_chain_function(sink, chain);
-  gst_pad_set_event_function(sink, sink_event);
+  gst_pad_set_event_full_function(sink, sink_event);
   gst_pad_set_query_function(sink, sink_query);
   explain_refused_caps(sink);
   GstPad* source = add_pad(element, "src");

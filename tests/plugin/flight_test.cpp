@@ -84,6 +84,17 @@ TEST_CASE("a flush releases every buffer, once the GPU has finished with it", "[
         expected_sums(frame(9)));
 }
 
+TEST_CASE("a flush that overtakes a waiting event is no error upstream", "[double]") {
+  const Busy busy(1);
+  gst_pad_store_sticky_event(busy.harness.raw()->srcpad, Ref<GstEvent>(new_segment()).get());
+  auto flow =
+      std::async(std::launch::async, [&] { return busy.harness.push(buffer_of(frame(1))); });
+  CHECK(flow.wait_for(std::chrono::milliseconds(20)) == std::future_status::timeout);
+  CHECK(gst_harness_push_event(busy.harness.raw(), gst_event_new_flush_start()));
+  busy.driver->hold(false);
+  CHECK(flow.get() == GST_FLOW_FLUSHING);
+}
+
 TEST_CASE("downstream's end of one segment does not end the next", "[double]") {
   const Busy busy(1);
   const auto end_segment = [](GstPad*, GstPadProbeInfo* info, gpointer) {
