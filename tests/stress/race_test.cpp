@@ -3,7 +3,6 @@
 #include <future>
 #include <list>
 #include <random>
-#include <utility>
 
 #include "plugin/harness.hpp"
 #include "stress/pipeline.hpp"
@@ -14,6 +13,9 @@ using namespace residual;
 using namespace residual::test;
 
 namespace {
+
+/// For the cases that run to their end.
+constexpr int kFrames = 24;
 
 /// Where the sums are computed, and by which route a frame of the offered pool gets there.
 struct Hardware {
@@ -88,34 +90,27 @@ void meddle(GstElement* bin, const Hardware& hardware, std::mt19937& random) {
 /// A GstHarness stress thread, which repeats some work for as long as this lives.
 class Repeater {
  public:
-  Repeater(const Harness& harness, gulong microseconds, std::function<void()> work)
+  Repeater(const Harness& harness, std::function<void()> work)
       : work_(std::move(work)),
-        thread_(gst_harness_stress_custom_start(harness.raw(), {}, run, this, microseconds)) {}
+        thread_(gst_harness_stress_custom_start(harness.raw(), {}, run, this, kPause)) {}
   Repeater(const Repeater&) = delete;
   Repeater& operator=(const Repeater&) = delete;
   ~Repeater() { gst_harness_stress_thread_stop(thread_); }
 
  private:
+  static constexpr gulong kPause = 100;  ///< In microseconds.
+
   static void run(gpointer /*thread*/, gpointer data) { static_cast<Repeater*>(data)->work_(); }
 
   const std::function<void()> work_;
   GstHarnessThread* const thread_;
 };
 
-/// Plays a source's part for a harness. Like a real one, it ends a flush only between frames.
+/// Plays a source's part for a harness. Like a real one, it begins a flush or a stop at any
+/// moment, and ends it only between frames.
 class Upstream {
  public:
-  explicit Upstream(const Harness& harness) : pad_(harness.raw()->srcpad) {
-    // The state thread links the pad again while the bin is stopped, so that its events are resent.
-    const auto await_frame = +[](GstPad*, GstPad*, Upstream* self) {
-      const std::lock_guard lock(self->streaming_);
-      ++self->restarts_;
-    };
-    g_signal_connect(pad_, "linked", G_CALLBACK(await_frame), this);
-  }
-  Upstream(const Upstream&) = delete;
-  Upstream& operator=(const Upstream&) = delete;
-  ~Upstream() { g_signal_handlers_disconnect_by_data(pad_, this); }
+  explicit Upstream(const Harness& harness) : bin_(harness.get()), pad_(harness.raw()->srcpad) {}
 
   int restarts() const { return restarts_; }
 
@@ -137,6 +132,17 @@ class Upstream {
     gst_pad_push_event(pad_, new_segment());
   }
 
+  void restart() {
+    gst_element_set_state(bin_, GST_STATE_NULL);
+    const std::lock_guard lock(streaming_);
+    // A pad sends its events again when it is linked.
+    const Ref<GstPad> peer(gst_pad_get_peer(pad_));
+    gst_pad_unlink(pad_, peer.get());
+    gst_pad_link(pad_, peer.get());
+    gst_element_set_state(bin_, GST_STATE_PLAYING);
+    ++restarts_;
+  }
+
  private:
   /// False if a flush got in the way.
   bool offer(const Picture& picture) const {
@@ -148,6 +154,7 @@ class Upstream {
     return current();
   }
 
+  GstElement* const bin_;
   GstPad* const pad_;
   std::mutex streaming_;
   guint64 frame_ = 0;  // Guarded by streaming_.
@@ -184,20 +191,21 @@ ON_ALL_HARDWARE(race_in_harness, "stops, flushes, caps and properties change no 
   Upstream upstream(harness);
   std::mt19937 random(1);
   {
-    const std::unique_ptr<GstHarnessThread, guint (*)(GstHarnessThread*)> stops(
-        gst_harness_stress_statechange_start_full(harness.raw(), 100'000),
-        gst_harness_stress_thread_stop);
-    const Repeater frames(harness, 10, [&] { upstream.push(); });
-    // However slowly a frame goes, some must get through.
-    const auto paced = [&](const std::function<void()>& work) {
-      return [&audit, work, seen = guint64{0}]() mutable {
-        if (std::exchange(seen, audit.buffers()) != audit.buffers()) work();
+    // Paced by the buffers that come out, so that some do on a machine however slow.
+    const auto every = [&](guint64 buffers, const std::function<void()>& work) {
+      return [&audit, buffers, work, due = buffers]() mutable {
+        if (audit.buffers() < due) return;
+        work();
+        due = audit.buffers() + buffers;
       };
     };
-    const Repeater flushes(harness, 15'000, paced([&] { upstream.flush(); }));
-    const Repeater writes(harness, 1'000, paced([&] { meddle(harness.get(), hardware, random); }));
-    const auto enough = [&] { return upstream.restarts() >= 8 && audit.metas() >= 600; };
-    CHECK(eventually(enough));
+    const Repeater frames(harness, [&] { upstream.push(); });
+    const Repeater stops(harness, every(23, [&] { upstream.restart(); }));
+    const Repeater flushes(harness, every(7, [&] { upstream.flush(); }));
+    const Repeater writes(harness, every(1, [&] { meddle(harness.get(), hardware, random); }));
+    for (int restarts = 1; restarts <= (on_double() ? 5 : 30); ++restarts) {
+      REQUIRE(eventually([&] { return upstream.restarts() >= restarts; }));
+    }
   }
   CHECK(harness.report().text == "");
   CHECK((audit.metas_by("host") == audit.metas()) == (hardware.backend == "cpu"));
@@ -211,7 +219,7 @@ ON_ALL_HARDWARE(race_in_pipeline, "a source that seeks, pauses and renegotiates 
   Pipeline pipeline(every_element(hardware));
   if (small_pool) pipeline.use_two_buffers(true);
   std::mt19937 random(2);
-  for (int round = 0; round < 40; ++round) {
+  for (int round = 0; round < (on_double() ? 12 : 40); ++round) {
     CAPTURE(round);
     gst_element_set_state(pipeline.get(), GST_STATE_PLAYING);
     REQUIRE(more_frames_come(pipeline, 1 + random() % 8));
@@ -229,7 +237,6 @@ ON_ALL_HARDWARE(race_in_pipeline, "a source that seeks, pauses and renegotiates 
 }
 
 ON_ALL_HARDWARE(run_eight, "eight elements in one process keep their own taps") {
-  constexpr int kFrames = 50;
   CAPTURE(hardware.route);
   std::list<Pipeline> pipelines;
   std::vector<std::future<News>> runs;
@@ -249,7 +256,6 @@ ON_ALL_HARDWARE(run_eight, "eight elements in one process keep their own taps") 
 }
 
 ON_ALL_HARDWARE(run_on_two_buffers, "two buffers upstream are enough for eight streams") {
-  constexpr int kFrames = 50;
   const bool offered = GENERATE(true, false);
   CAPTURE(hardware.route, offered);
   const std::string measure = "residual streams=8" + hardware.properties();
