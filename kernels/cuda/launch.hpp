@@ -110,7 +110,9 @@ struct Layout {
 struct TapTable {
   static constexpr int kRowsAbove = kStepRows - 1;
 
-  int before = 0;  ///< Columns from a row's start to the anchor. It is 2 past whole words.
+  /// Columns from a row's start to the anchor. Strips start where kSmallTable's rows meet aligned
+  /// samples, so any other table's `before` is more by whole words.
+  int before = 0;
   int groups_down = 0;
   int groups_across = 0;
 
@@ -126,7 +128,7 @@ inline constexpr int kSmallSide = 5;
 inline constexpr TapTable kSmallTable = {kSmallSide / 2, 2, 1};
 
 /// The routine that applies a filter. Small ones are up to kSmallSide each way, and long taps are
-/// those that do not fit a byte.
+/// those that do not fit a byte. The methods with 32-bit sums come first.
 enum class Method : int {
   Point,   ///< Narrow, and 1x1.
   Narrow,  ///< Small, on bytes, and light enough for its squares to be added in 32 bits.
@@ -173,7 +175,7 @@ inline constexpr int kMaxPatchesPerTile = UINT16_MAX;
 struct Launch {
   Source source;
   Layout layout;
-  int first_block_row = 0;  ///< A frame that arrives in strips takes one launch for each.
+  int first_block_row = 0;  ///< A frame that arrives in bands takes one launch for each.
   int filters = 0;
   int words_per_quantity = 0;
   std::uint16_t stamp = 0;

@@ -37,7 +37,7 @@ void cut(Axis& axis, int longest) {
 }
 
 /// Each filter costs a warp about ten steps to start and finish, so with many filters it pays for a
-/// warp to take fewer, over more of the patch. Each team still gets enough to even out their costs.
+/// warp to take fewer, over more of the patch. Teams are dealt filters in turn, whatever they cost.
 int count_teams(int warps, int filters) {
   constexpr int kFewestFiltersPerTeam = 3;
   int teams = 1;

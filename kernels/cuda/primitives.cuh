@@ -158,7 +158,7 @@ RESIDUAL_DEVICE void add_warp_sums(std::uint32_t* totals, int lane,
 }
 
 /// Keeps a value in a register, where the compiler would work it out again for every filter.
-RESIDUAL_DEVICE int kept(int value) {
+RESIDUAL_DEVICE int in_register(int value) {
   asm volatile("mov.b32 %0, %0;" : "+r"(value));
   return value;
 }

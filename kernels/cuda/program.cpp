@@ -55,7 +55,7 @@ Program compile(const Filter& filter, const Target& target, std::vector<std::uin
   }
 
   const std::int64_t peak = std::max<std::int64_t>(1, filter.peak(target.max_sample));
-  std::int64_t steps = INT32_MAX / peak;
+  std::int64_t steps = INT32_MAX / peak;  // So that a lane's sum + sum_abs fits 32 bits.
   if (program.method == Method::Small && !target.words && peak <= kMaxNarrowPeak) {
     program.method = side == 1 ? Method::Point : Method::Narrow;
     steps = UINT32_MAX / (peak * peak);

@@ -121,7 +121,7 @@ void Slot::enqueue(FrameView frame, const Plane& plane, Launch& launch) {
     RESIDUAL_CUDA(cuStreamWaitEvent, (frame.memory == Memory::Host ? copy_stream_ : stream_).get(),
                   event_.get(), 0);
   }
-  if (frame.memory == Memory::Host) return enqueue_in_strips(frame, plane, launch);
+  if (frame.memory == Memory::Host) return enqueue_in_bands(frame, plane, launch);
   if (frame.memory == Memory::Pageable && !gpu_.info.reads_pageable_memory) {
     throw Error(gpu_.info.name + " cannot read ordinary host memory in place");
   }
@@ -136,8 +136,8 @@ void Slot::enqueue(FrameView frame, const Plane& plane, Launch& launch) {
   attach_managed(CU_MEM_ATTACH_HOST);
 }
 
-/// Copies only the region's rows and columns. A strip is filtered while the next is on its way.
-void Slot::enqueue_in_strips(const FrameView& frame, const Plane& plane, Launch& launch) {
+/// Copies only the region's rows and columns. A band is filtered while the next is on its way.
+void Slot::enqueue_in_bands(const FrameView& frame, const Plane& plane, Launch& launch) {
   const Rect& region = plane.region;
   const std::size_t width = static_cast<std::size_t>(region.width) * plane.sampling.step;
   const std::size_t pitch = (width + kChunkBytes - 1) / kChunkBytes * kChunkBytes;
@@ -160,11 +160,11 @@ void Slot::enqueue_in_strips(const FrameView& frame, const Plane& plane, Launch&
 
   const Axis& y = launch.layout.y;
   const std::int64_t residuals = std::int64_t{region.width} * region.height * launch.filters;
-  const auto strips = static_cast<int>(std::clamp<std::int64_t>(
-      residuals / gpu_.info.multiprocessors / gpu_.tuning.residuals_per_strip, 1,
-      std::min(gpu_.tuning.max_strips, y.blocks())));
-  for (int strip = 0, copied_rows = 0; strip < strips; ++strip) {
-    const Span block_rows = {strip * y.blocks() / strips, (strip + 1) * y.blocks() / strips};
+  const auto bands = static_cast<int>(std::clamp<std::int64_t>(
+      residuals / gpu_.info.multiprocessors / gpu_.tuning.residuals_per_band, 1,
+      std::min(gpu_.tuning.max_bands, y.blocks())));
+  for (int band = 0, copied_rows = 0; band < bands; ++band) {
+    const Span block_rows = {band * y.blocks() / bands, (band + 1) * y.blocks() / bands};
     const int needed_rows = y.samples(y.anchors(block_rows.end - 1)).end;
     if (needed_rows > copied_rows) {
       copy.srcHost = plane.region_row(frame, copied_rows);

@@ -47,7 +47,7 @@ class Slot {
   Launch prepare(Memory memory, const Plane& plane, const Bank& bank, Grid grid, Output output);
   void upload(const Bank& bank, const Target& target);
   void enqueue(FrameView frame, const Plane& plane, Launch& launch);
-  void enqueue_in_strips(const FrameView& frame, const Plane& plane, Launch& launch);
+  void enqueue_in_bands(const FrameView& frame, const Plane& plane, Launch& launch);
   void attach_managed(CUmemAttach_flags owner);
   bool spin(std::chrono::nanoseconds patience);
   void sleep_until_idle();

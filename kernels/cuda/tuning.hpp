@@ -27,10 +27,10 @@ struct Tuning {
   /// are as large as can be, which leaves the least overlap between them.
   PatchTuning over_bus = {16, 64, 216, 432, 256 << 10, 1, 128};
 
-  /// Each strip adds about 5 us to a copy, so it must hide at least that much filtering. The work
-  /// is counted in residuals for each multiprocessor.
-  int residuals_per_strip = 256 << 10;
-  int max_strips = 8;
+  /// Each band of rows adds about 5 us to a copy, so it must hide at least that much filtering. The
+  /// work is counted in residuals for each multiprocessor.
+  int residuals_per_band = 256 << 10;
+  int max_bands = 8;
 
   /// Polling answers sooner than a sleeping thread wakes, but a longer wait is worth the sleep.
   /// This is for each frame in flight.

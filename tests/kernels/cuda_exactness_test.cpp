@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include "cuda/engine.hpp"
+#include "cuda/launch.hpp"
 #include "kernels/fixed_vectors.hpp"
 #include "kernels/placed_picture.hpp"
 #include "residual/limits.hpp"
@@ -57,11 +59,16 @@ TEST_CASE("A GPU that can read ordinary memory in place does so", "[double]") {
   check_random_cases(Memory::Pageable, 2 * pixel_formats().size());
 }
 
+TEST_CASE("Mapped frames match the reference in the wide patches of a discrete GPU", "[double]") {
+  const CudaDouble driver(cuda_double::Model::Discrete);
+  check_random_cases(Memory::Mapped, pixel_formats().size());
+}
+
 TEST_CASE("The GPU gives the fixed vectors' integers", "[gpu]") {
   check_fixed_vectors(*gpu()->make_engine(1));
 }
 
-TEST_CASE("Frames that are copied in strips give the same sums", "[gpu]") {
+TEST_CASE("Frames that are copied in bands give the same sums", "[gpu]") {
   const auto device = gpu();
   const Bank bank({preset("kb")[0], {"tall", {{1}, {2}, {-3}, {4}, {5}, {-6}, {7}, {-8}}}});
   check_against_cpu(*device, noise_picture("GRAY8", 1920, 1080), {Bank(preset("camera")), {8, 8}});
@@ -72,28 +79,66 @@ TEST_CASE("Frames that are copied in strips give the same sums", "[gpu]") {
   check_against_cpu(*device, noise_picture("UYVY", 62, kMaxFrameSide), {bank, {64, 2}});
 }
 
-TEST_CASE("No accumulator overflows on the worst pixels for each method", "[gpu]") {
-  const auto device = gpu();
-  // Large enough that every thread of this GPU takes its longest run.
-  const int height = 70 * device->info().multiprocessors;
-  Picture picture = noise_picture(GENERATE("GRAY8", "GRAY16_LE"), 1012, height);
-  const bool chequered = GENERATE(true, false);
+/// White, or a chequerboard: the pixels that give the largest residuals.
+Picture worst_picture(const std::string& format, int width, int height, bool chequered) {
+  Picture picture = noise_picture(format, width, height);
   for (std::size_t i = 0; i < picture.bytes.size(); ++i) {
     const std::size_t x = i % picture.stride / picture.sampling.step;
     picture.bytes[i] = !chequered || (x + i / picture.stride) % 2 == 0 ? 255 : 0;
   }
-  const auto flat = [](int side, int tap) {
-    return Filter(std::to_string(side) + "/" + std::to_string(tap),
-                  Filter::Matrix(side, std::vector<std::int64_t>(side, tap)));
-  };
-  // Taps that add up to 64 are the heaviest whose squares a thread adds in 32 bits.
-  std::vector<Filter> filters = {flat(1, -64),  flat(1, 64),   flat(1, -128), flat(1, 32767),
-                                 flat(2, 16),   flat(4, -4),   flat(2, 17),   flat(3, 127),
-                                 flat(3, -128), flat(3, 3640), flat(5, -128), flat(5, -1310),
-                                 flat(7, -128)};
-  filters.push_back(preset("kv")[0]);
-  const Bank bank(filters);
-  check_against_cpu(*device, picture, {bank});
+  return picture;
+}
+
+/// Filters on both sides of each method's limits. Taps that add up to 64 are the heaviest whose
+/// sums are added in 32 bits, and 200 takes a full patch's sum_sq just past one word.
+std::vector<Filter> heavy_filters() {
+  std::vector<Filter> filters = preset("kv");
+  for (const auto& [side, tap] : {std::pair{1, -64},
+                                  {1, 64},
+                                  {1, 65},
+                                  {1, -128},
+                                  {1, 200},
+                                  {1, 32767},
+                                  {2, 16},
+                                  {4, -4},
+                                  {2, 17},
+                                  {3, 127},
+                                  {3, -128},
+                                  {3, 3640},
+                                  {5, -128},
+                                  {5, -1310},
+                                  {7, -128}}) {
+    filters.emplace_back(std::to_string(side) + "/" + std::to_string(tap),
+                         Filter::Matrix(side, std::vector<std::int64_t>(side, tap)));
+  }
+  return filters;
+}
+
+TEST_CASE("No accumulator overflows in the largest patch that any tuning can give", "[gpu]") {
+  const auto device = gpu();
+  cuda::Tuning tuning;
+  tuning.brief = tuning.local = {4, 16, kMaxFrameSide, kMaxFrameSide, 256 << 10, 1, 16};
+  const cuda::Context context({device, static_cast<CUcontext>(device->context())});
+  const auto engine = cuda::make_engine(context, device->info(), 1, tuning);
+
+  constexpr int kWidth = 500;
+  const Picture picture =
+      worst_picture(GENERATE("GRAY8", "GRAY16_LE"), kWidth, cuda::kMaxPatchAnchors / kWidth, false);
+  for (const Filter& filter : heavy_filters()) {
+    CAPTURE(picture.format, filter.name());
+    const Request request = {Bank({filter})};
+    CHECK(engine->sums(picture.view(), request).filters ==
+          make_cpu_engine()->sums(picture.view(), request).filters);
+  }
+}
+
+TEST_CASE("No accumulator overflows in a tile of many patches", "[gpu]") {
+  const auto device = gpu();
+  const int height = 70 * device->info().multiprocessors;
+  const std::string format = GENERATE("GRAY8", "GRAY16_LE");
+  const bool chequered = GENERATE(true, false);
+  check_against_cpu(*device, worst_picture(format, 1012, height, chequered),
+                    {Bank(heavy_filters())});
 }
 
 TEST_CASE("The largest bank and grid fit one launch", "[gpu]") {

@@ -134,7 +134,7 @@ TEST_CASE("A steady-state frame allocates nothing and copies nothing back", "[do
   CHECK(calls == expected);
 }
 
-TEST_CASE("A large staged frame takes a launch for each strip", "[double]") {
+TEST_CASE("A large staged frame takes a launch for each band", "[double]") {
   const CudaDouble driver;
   gpu()->make_engine(1)->sums(noise_picture("GRAY8", 1280, 720).view(), camera());
   cuda_double::Calls calls = driver->take_calls();

@@ -25,8 +25,8 @@ struct Patch {
   }
 };
 
-RESIDUAL_DEVICE Span kept(Span span) {
-  return {kept(span.begin), kept(span.end)};
+RESIDUAL_DEVICE Span in_register(Span span) {
+  return {in_register(span.begin), in_register(span.end)};
 }
 
 /// A warp's anchors. They start in one strip of the patch, and may go on at the top of the next.
@@ -47,10 +47,10 @@ struct Run {
   RESIDUAL_DEVICE Run(const Layout& layout, const Patch<Sample>& patch, int thread)
       : lane(thread % kWarp),
         length(layout.rows_per_warp),
-        wanted_x(kept(patch.anchors_x)),
-        wanted_y(kept(patch.anchors_y)),
+        wanted_x(in_register(patch.anchors_x)),
+        wanted_y(in_register(patch.anchors_y)),
         samples(patch.samples),
-        origin(kept(-patch.loaded_y.begin * layout.pitch - patch.loaded_x.begin)),
+        origin(in_register(-patch.loaded_y.begin * layout.pitch - patch.loaded_x.begin)),
         pitch(layout.pitch) {
     const int warp = warp_of(thread);
     team = warp / layout.team_warps;
@@ -59,8 +59,8 @@ struct Run {
     const int early =
         (wanted_x.begin - kSmallTable.before - patch.loaded_x.begin) & (kSquareSide - 1);
     strip_y = {wanted_y.begin, wanted_y.begin + layout.strip_rows.value};
-    first_x = kept(wanted_x.begin - early + strip * kStripColumns);
-    first_y = kept(strip_y.begin + start - strip * layout.strip_rows.value);
+    first_x = in_register(wanted_x.begin - early + strip * kStripColumns);
+    first_y = in_register(strip_y.begin + start - strip * layout.strip_rows.value);
   }
 
   /// The part of the run where a filter's window lies inside the region.

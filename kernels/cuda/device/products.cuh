@@ -13,7 +13,16 @@
 
 namespace residual::cuda {
 
-/// Where in a step a lane's residuals lie. They share a row.
+// Where in a step a lane's residuals lie follows from how the hardware spreads a product. These are
+// the lanes that hold the first two squares, with each residual's index as a letter:
+//
+//    0a  0c 16a 16c    0b  0d 16b 16d
+//    4a  4c 20a 20c    4b  4d 20b 20d
+//    8a  8c 24a 24c    8b  8d 24b 24d
+//   12a 12c 28a 28c   12b 12d 28b 28d
+//
+// The next two squares are in the next lanes up.
+
 RESIDUAL_DEVICE int residual_row(int lane) {
   return lane / 4 % kStepRows;
 }
@@ -35,7 +44,7 @@ struct TapGroup {
       bytes[byte] = left_matrix(own_lane, [&](int lane) {
         const int row = down * kStepRows + lane % 4 - residual_row(lane);
         const std::uint32_t* taps = words + table.index(byte, row, across * kGroupColumns / 4);
-        // The lane has two neighbouring residuals' rows of the matrix.
+        // The taps move right as far as the lane's two residuals lie into their square.
         const std::uint32_t shifted = 0x7654 - 0x2222 * (lane / 16);
         const std::uint32_t further = shifted - 0x1111;
         return Chunk{pick_bytes(taps[-1], taps[0], shifted), pick_bytes(taps[-1], taps[0], further),

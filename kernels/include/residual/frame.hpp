@@ -10,7 +10,7 @@ namespace residual {
 
 /// Where a frame's bytes lie, and so how a GPU gets at them.
 enum class Memory {
-  Host,      ///< Any host memory. The CUDA engine copies it to the device, in strips.
+  Host,      ///< Any host memory. The CUDA engine copies it to the device, in bands.
   Pageable,  ///< Any host memory, read in place. Needs cuda::DeviceInfo::reads_pageable_memory.
   Mapped,    ///< Pinned host memory that is mapped into the device, read in place.
   Unified,   ///< Managed memory, attached to the host. Nobody may touch it until it is collected.

@@ -146,7 +146,7 @@ void add_warp_sums(std::uint32_t* totals, int /*lane*/, const std::uint32_t (&va
   for (int i = 0; i < kCount; ++i) totals[i] += values[i];
 }
 
-inline int kept(int value) {
+inline int in_register(int value) {
   return value;
 }
 
