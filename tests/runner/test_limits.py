@@ -98,7 +98,7 @@ def test_a_property_in_a_configuration(site, text, limit):
     assert_check_refuses(site.file, limit)
 
 
-@pytest.mark.parametrize("size", ["width=16385,height=2", "width=2,height=16385"])
+@pytest.mark.parametrize("size", ["width=16385,height=16", "width=16,height=16385"])
 def test_a_frame(site, size):
     still = site.directory / "still.png"
     gst_launch(

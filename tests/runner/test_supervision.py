@@ -20,7 +20,11 @@ from harness import (
     wait_for,
 )
 
-RECORDER = "videoconvert ! pngenc ! qtmux ! filesink location=clip.mp4"
+# GStreamer 1.20 would change the colorimetry after the first frame, which qtmux refuses.
+RECORDER = (
+    "videoconvert ! video/x-raw,format=RGB,colorimetry=sRGB ! "
+    "pngenc ! qtmux ! filesink location=clip.mp4"
+)
 
 
 def quick(camera, **more):
