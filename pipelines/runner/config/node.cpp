@@ -155,14 +155,19 @@ std::string YamlNode::one_of(const std::vector<std::string>& choices) const {
 }
 
 std::string YamlNode::flow_items() const {
-  std::vector<std::string> parts;
-  parts.reserve(items.size() + entries.size());
+  // No property takes more, and writing out all that a file can hold would take a second.
+  constexpr std::size_t kMaxBytes = 64 << 10;
+  std::string line;
+  const auto add = [&](const std::string& part) {
+    line += line.empty() ? part : ", " + part;
+    if (line.size() > kMaxBytes) fail("as one line, this is longer than the limit of 64 KiB");
+  };
   for (const Pointer& item : items) {
     const bool is_pair = item->entries.size() == 1;
-    parts.push_back(is_pair ? item->flow_items() : flow(*item));
+    add(is_pair ? item->flow_items() : flow(*item));
   }
-  for (const auto& [key, value] : entries) parts.push_back(flow(*key) + ": " + flow(*value));
-  return join(parts, ", ");
+  for (const auto& [key, value] : entries) add(flow(*key) + ": " + flow(*value));
+  return line;
 }
 
 void YamlNode::allow_keys(const std::vector<std::string>& keys) const {

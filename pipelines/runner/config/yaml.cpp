@@ -173,13 +173,12 @@ class Builder final : public YAML::EventHandler {
 };
 
 std::string read_file(const std::filesystem::path& file) {
-  std::string bytes(kMaxBytes + 1, '\0');
   std::ifstream stream(file, std::ios::binary);
-  stream.read(bytes.data(), static_cast<std::streamsize>(bytes.size()));
+  std::string bytes;
+  for (char byte = 0; bytes.size() <= kMaxBytes && stream.get(byte);) bytes += byte;
   if (!stream.is_open() || stream.bad()) {
     throw ConfigError(file.string() + ": cannot read it: " + g_strerror(errno));
   }
-  bytes.resize(stream.gcount());
   if (bytes.size() > kMaxBytes) throw ConfigError(file.string() + ": over the limit of 1 MiB");
   return bytes;
 }
