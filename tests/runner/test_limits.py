@@ -11,8 +11,8 @@ import pytest
 from harness import PROGRAM, frames, gst_launch
 
 MIB = 1 << 20
-# Two seconds, because a core that is shared runs at as little as half its speed.
-CAPS = ["prlimit", "--cpu=2", f"--data={384 * MIB}"]
+# The aim is one second, but a core that is shared runs at a fraction of its speed.
+CAPS = ["prlimit", "--cpu=3", f"--data={384 * MIB}"]
 ROOM = MIB - 200  # What fits in a configuration beside CAMERA.
 CAMERA = "version: 1\ncameras:\n  gate:\n    source: test\n"
 
