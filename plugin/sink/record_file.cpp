@@ -32,6 +32,18 @@ int open_for_appending(const std::string& path) {
   return descriptor;
 }
 
+/// Rows under another file's header would be read as its columns.
+void require_header(const std::string& path, std::string_view header) {
+  std::string start(header.size(), '\0');
+  std::ifstream(path, std::ios::binary)
+      .read(start.data(), static_cast<std::streamsize>(start.size()));
+  if (start != header) {
+    throw Failure(
+        GST_RESOURCE_ERROR_OPEN_WRITE,
+        "cannot append to " + path + ": its first line is not the CSV header; move it away");
+  }
+}
+
 /// What ends the file's last line, if it is torn. In CSV, an open quote would take in later rows.
 std::string closing_for(const std::string& path, off_t size, bool is_csv) {
   constexpr off_t kLongestRow = 1 << 17;
@@ -54,8 +66,9 @@ RecordFile::RecordFile(const std::string& path, std::string_view header)
   const bool has_lines =
       fstat(descriptor_, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
   if (!has_lines) append(header);
-  // A full disk or a power cut may have left half a line, which must not spoil the next.
   if (has_lines && !is_standard_output(path)) {
+    require_header(path, header);
+    // A full disk or a power cut may have left half a line, which must not spoil the next.
     append(closing_for(path, status.st_size, !header.empty()));
   }
 }

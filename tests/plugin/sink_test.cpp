@@ -113,6 +113,15 @@ TEST_CASE("a restart appends, after half a line too, and does not repeat the hea
   CHECK(lines[3] == lines[1]);
 }
 
+TEST_CASE("CSV is not appended to a file with other columns") {
+  const Output output;
+  std::ofstream(output.path()) << "name,price\n";
+  const Bin bin("residualsink format=csv location=" + output.path());
+  CHECK(gst_element_set_state(bin.get(), GST_STATE_PAUSED) == GST_STATE_CHANGE_FAILURE);
+  CHECK_THAT(bin.report().text, ContainsSubstring("not the CSV header"));
+  CHECK(output.lines() == std::vector<std::string>{"name,price"});
+}
+
 TEST_CASE("a full disk is an error") {
   Harness harness(kWorkedExample + " ! residualsink async=false location=/dev/full");
   CHECK(push_example(harness) == GST_FLOW_ERROR);

@@ -81,7 +81,7 @@ class LineFile final : public Destination {
     if (read_at(0, header_.size()) != header_) {
       release();
       throw std::runtime_error("cannot append to " + path_.string() +
-                               ": its first line is not this version's header; move it away");
+                               ": its first line is not the CSV header; move it away");
     }
     const off_t tail = std::min(size, kLongestRow);
     preamble_ = closing_for(read_at(size - tail, tail));
