@@ -4,6 +4,7 @@
 #include <deque>
 #include <vector>
 
+#include "cuda/patience.hpp"
 #include "cuda/slot.hpp"
 #include "residual/limits.hpp"
 
@@ -31,12 +32,15 @@ class CudaEngine final : public Engine {
     ++submitted_;
   }
 
-  bool poll(std::chrono::nanoseconds patience) override { return oldest().poll(patience); }
+  bool poll(std::chrono::nanoseconds patience) override {
+    return oldest().poll(patience_.allow(patience));
+  }
 
   void collect(FrameSums& sums) override {
     Slot& slot = oldest();
     try {
-      slot.finish(sums, gpu_.tuning.spin * (submitted_ - collected_));
+      const auto spin = patience_.allow(gpu_.tuning.spin * (submitted_ - collected_));
+      patience_.record(slot.finish(sums, spin));
     } catch (...) {
       ++collected_;
       throw;
@@ -59,6 +63,7 @@ class CudaEngine final : public Engine {
   }
 
   Gpu gpu_;
+  Patience patience_;
   std::deque<Slot> slots_;
   std::vector<std::size_t> slot_of_frame_;
   std::atomic<std::uint64_t> submitted_ = 0;
