@@ -1,8 +1,9 @@
 // An exception must be resumed by the unwinder that threw it, which is the one libstdc++ is bound
 // to. Debian's and Ubuntu's GStreamer brings libunwind, which also defines _Unwind_Resume. In a
-// process that had libstdc++ before it, such as Python after `import numpy`, a library loaded later
-// gets libunwind's while libstdc++ keeps libgcc's, and any exception then aborts the process.
-// Our shared libraries are linked with --wrap=_Unwind_Resume, so that they come here instead.
+// process that had libstdc++ and libgcc before it, such as Python after `import numpy`, a library
+// loaded later gets libunwind's while libstdc++ keeps libgcc's, and any exception then aborts the
+// process. Our shared libraries are linked with --wrap=_Unwind_Resume, so that they come here
+// instead.
 
 #include <dlfcn.h>
 #include <link.h>
@@ -16,18 +17,23 @@ namespace {
 
 using Resume = void (*)(_Unwind_Exception*);
 
-enum FirstLoaded { kNeither, kLibstdcxx, kLibunwind };
+enum Loaded { kLibstdcxx = 1, kLibgcc = 2 };
 
-int identify(dl_phdr_info* library, std::size_t /*size*/, void* /*data*/) noexcept {
-  if (std::strstr(library->dlpi_name, "/libstdc++.so") != nullptr) return kLibstdcxx;
-  return std::strstr(library->dlpi_name, "/libunwind.so") != nullptr ? kLibunwind : kNeither;
+/// Adds a library to the set of those that were loaded before libunwind, or stops at that.
+int note_until_libunwind(dl_phdr_info* library, std::size_t /*size*/, void* loaded) noexcept {
+  const auto is = [&](const char* name) {
+    return std::strstr(library->dlpi_name, name) != nullptr;
+  };
+  if (is("/libstdc++.so")) *static_cast<int*>(loaded) |= kLibstdcxx;
+  if (is("/libgcc_s.so")) *static_cast<int*>(loaded) |= kLibgcc;
+  return is("/libunwind.so") ? 1 : 0;
 }
 
 Resume find_resume() noexcept {
   void* libgcc = dlopen("libgcc_s.so.1", RTLD_NOW | RTLD_NOLOAD);
-  if (libgcc == nullptr || dl_iterate_phdr(identify, nullptr) != kLibstdcxx) {
-    return __real__Unwind_Resume;
-  }
+  int loaded = 0;
+  dl_iterate_phdr(note_until_libunwind, &loaded);
+  if (libgcc == nullptr || loaded != (kLibstdcxx | kLibgcc)) return __real__Unwind_Resume;
   return reinterpret_cast<Resume>(dlsym(libgcc, "_Unwind_Resume"));
 }
 

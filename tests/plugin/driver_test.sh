@@ -31,6 +31,10 @@ for contents in "" "not a library"; do
   expect 'backend=cuda is set, but CUDA is not available'
 done
 
+# In this order, libstdc++ throws through libunwind, although libgcc is there too.
+LD_PRELOAD="libstdc++.so.6 libunwind.so.8" launch backend=auto
+expect 'because CUDA is not available'
+
 if (($# > 0)); then
   expect libcuda.so.1
   ln -sf "$1/libcuda.so.1" "$work/libcuda.so.1"
