@@ -14,6 +14,7 @@ Message try_baseline(const std::filesystem::path& file) {
   set_property(health.get(), "baseline-file", file);
   gst_element_set_state(health.get(), GST_STATE_PAUSED);
   gst_element_set_state(health.get(), GST_STATE_NULL);
+  gst_element_set_bus(health.get(), nullptr);  // Messages that are left on it hold the element.
   return Message(gst_bus_pop_filtered(bus.get(), GST_MESSAGE_ERROR));
 }
 
