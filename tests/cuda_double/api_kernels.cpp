@@ -48,9 +48,10 @@ Launch resolve(const State& state, CUstream stream, Launch launch) {
   const Layout& layout = launch.layout;
   const int words = layout.x.tiles.value * layout.y.tiles.value * launch.filters * kTileQuantities *
                     launch.words_per_quantity;
-  const std::ptrdiff_t taps_at = launch.taps - launch.programs->taps;
+  const auto start = [&] { return reinterpret_cast<const std::uint32_t*>(launch.programs); };
+  const std::ptrdiff_t taps_at = launch.taps - start();
   array(launch.programs, launch.filters);
-  launch.taps = launch.programs->taps + taps_at;
+  launch.taps = start() + taps_at;
   array(launch.totals, words);
   array(launch.results, words);
   array(launch.matrix, 1);
