@@ -134,7 +134,13 @@ void Pipeline::send_end_of_stream() {
   // This blocks for as long as a sink does, and only the destructor can release that.
   ending_ = std::async(std::launch::async, [this] {
     gst_pad_send_event(pad_of(residual_.get(), "sink").get(), gst_event_new_eos());
-    gst_element_send_event(pipeline_.get(), gst_event_new_eos());  // For any other branch.
+    // For any other branch. A source that has stopped meanwhile would leak the event.
+    GstElement* pipeline = pipeline_.get();
+    GST_STATE_LOCK(pipeline);
+    if (GST_STATE_TARGET(pipeline) > GST_STATE_READY) {
+      gst_element_send_event(pipeline, gst_event_new_eos());
+    }
+    GST_STATE_UNLOCK(pipeline);
   });
 }
 
