@@ -15,6 +15,7 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(FeatureSummary)
 include(BuildSettings)
 include(Fatbin)
+include(Sanitizers)
 
 find_package(Threads REQUIRED)
 add_subdirectory(kernels)

@@ -4,6 +4,8 @@ target_include_directories(cuda_double PRIVATE . .. ${PROJECT_SOURCE_DIR}/kernel
                                                ${PROJECT_SOURCE_DIR}/kernels/include)
 target_include_directories(cuda_double SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_compile_options(cuda_double PRIVATE -O3 -fno-strict-aliasing)
+# Sanitized, the kernels would take minutes here. They have compute-sanitizer.
+set_source_files_properties(api_kernels.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
 target_link_libraries(cuda_double PRIVATE Threads::Threads)
 target_link_options(cuda_double PRIVATE LINKER:-Bsymbolic LINKER:-z,nodelete)
 set_target_properties(cuda_double PROPERTIES OUTPUT_NAME cuda SOVERSION 1

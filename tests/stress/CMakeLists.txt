@@ -20,6 +20,17 @@ else()
   add_planted_fault(leak ${RESIDUAL_TRACER_VERDICT})
 endif()
 
+# Sanitizers.cmake hands this one to the linker. As a target, it is linted.
+add_library(start_up_leaks OBJECT EXCLUDE_FROM_ALL start_up_leaks.cpp)
+
+add_library(glib_for_tsan OBJECT EXCLUDE_FROM_ALL glib_for_tsan.cpp)
+target_link_libraries(glib_for_tsan PUBLIC PkgConfig::GST)
+if(RESIDUAL_SANITIZE STREQUAL thread)
+  foreach(program test-stress gst-residual)
+    target_link_libraries(${program} PRIVATE glib_for_tsan)
+  endforeach()
+endif()
+
 if(TARGET residual_with_nvmm)
   residual_add_tests(faults DOUBLE SOURCES failing_new.cpp fault_test.cpp
                      LIBRARIES residual_with_nvmm stress_rig)

@@ -8,8 +8,10 @@ using namespace residual::test;
 namespace {
 
 void run_with_probes(GstPadProbeCallback probe, gpointer data) {
-  Pipeline pipeline("residual name=a backend=cpu ! queue ! residual name=b backend=cpu ! fakesink",
-                    200);
+  Pipeline pipeline(
+      "tee name=tee ! queue ! residual name=a backend=cpu ! fakesink  "
+      "tee. ! queue ! residual name=b backend=cpu ! fakesink",
+      10);
   for (const char* name : {"a", "b"}) {
     const Ref<GstPad> pad(gst_element_get_static_pad(pipeline.element(name).get(), "src"));
     gst_pad_add_probe(pad.get(), GST_PAD_PROBE_TYPE_BUFFER, probe, data, nullptr);
@@ -28,12 +30,18 @@ TEST_CASE("buffers are leaked", "[.][planted-leak]") {
 }
 
 TEST_CASE("two streaming threads count without a lock", "[.][planted-race]") {
-  const auto count = [](GstPad*, GstPadProbeInfo*, gpointer counter) {
-    ++*static_cast<int*>(counter);
+  struct Shared {
+    std::atomic<int> arrivals = 0;  ///< Makes the threads meet, without ordering them.
+    int count = 0;
+  } shared;
+  const auto count = [](GstPad*, GstPadProbeInfo*, gpointer data) {
+    auto& [arrivals, unguarded] = *static_cast<Shared*>(data);
+    arrivals.fetch_add(1, std::memory_order_relaxed);
+    while (arrivals.load(std::memory_order_relaxed) < 2) g_usleep(100);
+    ++unguarded;
     return GST_PAD_PROBE_OK;
   };
-  int counter = 0;
-  run_with_probes(count, &counter);
+  run_with_probes(count, &shared);
 }
 
 TEST_CASE("a counter overflows", "[.][planted-overflow]") {
