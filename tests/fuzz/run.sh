@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # run.sh [SECONDS [TARGET...]] fuzzes each target in turn, with libFuzzer, ASan and UBSan.
-# It needs the [fuzz] group of packages.txt. The config target also needs the ordinary build.
+# It needs the [ci] group of packages.txt. The config target also needs the ordinary build.
 set -euo pipefail
 # shellcheck source=cmake/build.sh
 source "$(dirname "$0")/../../cmake/build.sh"

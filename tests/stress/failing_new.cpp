@@ -84,6 +84,12 @@ void* operator new(std::size_t size, std::align_val_t alignment) {
   return residual::test::allocate(size, std::size_t(alignment), __builtin_return_address(0));
 }
 
+// Its callers do without the memory, so it never fails. ASan's own would not match the delete
+// below.
+void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
+  return std::malloc(size);
+}
+
 void operator delete(void* memory) noexcept {
   std::free(memory);
 }

@@ -10,6 +10,7 @@
 
 using namespace residual;
 using namespace residual::test;
+using Catch::Matchers::Equals;
 using cuda_double::Model;
 
 namespace {
@@ -93,7 +94,7 @@ class Trials {
     const guint64 all_by_route = audit.metas_by(route_.name) + kFrames;
     const News news = pipeline_.run();
     CAPTURE(news.errors, news.infos);
-    REQUIRE(audit.fault() == "");
+    REQUIRE_THAT(audit.fault(), Equals(""));
     REQUIRE(audit.metas() == audit.buffers());
     REQUIRE(nvmm_stand_in::ledger().balanced());
     if (!news.errors.empty()) {

@@ -11,6 +11,7 @@
 
 using namespace residual;
 using namespace residual::test;
+using Catch::Matchers::Equals;
 
 namespace {
 
@@ -175,7 +176,7 @@ void stop(Pipeline& pipeline) {
 }
 
 void check_all_measured(const Audit& audit, const Hardware& hardware) {
-  CHECK(audit.fault() == "");
+  CHECK_THAT(audit.fault(), Equals(""));
   CHECK(audit.metas() == audit.buffers());
   CHECK(audit.metas_by(hardware.route) > 0);
 }
@@ -207,9 +208,9 @@ ON_ALL_HARDWARE(race_in_harness, "stops, flushes, caps and properties change no 
       REQUIRE(eventually([&] { return upstream.restarts() >= restarts; }));
     }
   }
-  CHECK(harness.report().text == "");
+  CHECK_THAT(harness.report().text, Equals(""));
   CHECK((audit.metas_by("host") == audit.metas()) == (hardware.backend == "cpu"));
-  CHECK(audit.fault() == "");
+  CHECK_THAT(audit.fault(), Equals(""));
   CHECK(audit.metas() == audit.buffers());
 }
 
@@ -248,7 +249,8 @@ ON_ALL_HARDWARE(run_eight, "eight elements in one process keep their own taps") 
   for (Pipeline& pipeline : pipelines) {
     runs.push_back(std::async(std::launch::async, &Pipeline::run, &pipeline));
   }
-  for (std::future<News>& run : runs) CHECK(run.get().errors == std::vector<std::string>());
+  for (std::future<News>& run : runs)
+    CHECK_THAT(run.get().errors, Equals(std::vector<std::string>()));
   for (Pipeline& pipeline : pipelines) {
     CHECK(pipeline.audit().metas() == kFrames);
     check_all_measured(pipeline.audit(), hardware);
@@ -263,9 +265,9 @@ ON_ALL_HARDWARE(run_on_two_buffers, "two buffers upstream are enough for eight s
                         " ! residualsink location=/dev/null",
                     kFrames);
   pipeline.use_two_buffers(offered);
-  CHECK(pipeline.run().errors == std::vector<std::string>());
+  CHECK_THAT(pipeline.run().errors, Equals(std::vector<std::string>()));
   CHECK(pipeline.audit().metas() == 2 * kFrames);
-  CHECK(pipeline.audit().fault() == "");
+  CHECK_THAT(pipeline.audit().fault(), Equals(""));
 }
 
 ON_ALL_HARDWARE(keep_frames, "a frame and its meta outlive their pipeline") {
@@ -297,7 +299,7 @@ TEST_CASE("a stopped element declines an allocation query without an error") {
   const Ref<GstCaps> caps(gst_caps_from_string(caps_for(picture_at(0)).c_str()));
   CHECK_FALSE(
       gst_pad_query(pad.get(), Ref<GstQuery>(gst_query_new_allocation(caps.get(), TRUE)).get()));
-  CHECK(bin.report().text == "");
+  CHECK_THAT(bin.report().text, Equals(""));
 }
 
 TEST_CASE("a picture's new size is announced even if a flush meets its first frame") {
