@@ -102,7 +102,8 @@ RESIDUAL_DEVICE NarrowSums point_sums(const Run<std::uint8_t>& run, const Progra
       squares = dot_bytes(word, word, squares);
     }
   });
-  const int tap = static_cast<std::int8_t>(filter.taps[kTapWord] >> 8 * kSmallTable.before);
+  // The tap's byte is shifted to the top, and back down with its sign.
+  const int tap = static_cast<int>(filter.taps[kTapWord] << 8 * (3 - kSmallTable.before)) >> 24;
   return {tap * total, add_abs(tap, 0) * total, std::uint64_t{squares} * NarrowSums::square(tap)};
 }
 
