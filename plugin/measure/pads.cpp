@@ -45,7 +45,9 @@ void handle_in_order(GstElement* element, GstEvent* event) {
     analyser.release_buffers();
     // No later frame can carry this upstream, where it would have been reported.
     const GstFlowReturn flow = analyser.take_flow();
-    if (flow == GST_FLOW_NOT_NEGOTIATED) GST_ELEMENT_FLOW_ERROR(element, flow);
+    // Whoever returns GST_FLOW_ERROR has posted its own message.
+    const bool stops_the_stream = flow == GST_FLOW_NOT_LINKED || flow < GST_FLOW_EOS;
+    if (stops_the_stream && flow != GST_FLOW_ERROR) GST_ELEMENT_FLOW_ERROR(element, flow);
   }
 }
 

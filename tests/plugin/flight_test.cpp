@@ -31,8 +31,7 @@ struct Busy {
   explicit Busy(guint buffers) {
     harness.expect(frame(0));
     pool = harness.take_pool(buffers);
-    // A slot's first frame allocates, which waits for the GPU.
-    for (int i = 0; i < 8; ++i) harness.pass(buffer_from(pool.get(), frame(0)));
+    harness.pass(buffer_from(pool.get(), frame(0)));
     driver->hold(true);
     for (guint i = 0; i < buffers; ++i) CHECK(harness.push(buffer_from(pool.get(), frame(i))) == 0);
     CHECK(gst_harness_buffers_in_queue(harness.raw()) == 0);
@@ -110,6 +109,21 @@ TEST_CASE("downstream's end of one segment does not end the next", "[double]") {
   CHECK(sums_of(result_of(busy.harness.pass(std::move(next)))) == expected_sums(frame(1)));
 }
 
+TEST_CASE("downstream's refusal of the last frame is reported at the end", "[double]") {
+  const GstFlowReturn refusal =
+      GENERATE(GST_FLOW_NOT_LINKED, GST_FLOW_NOT_NEGOTIATED, GST_FLOW_NOT_SUPPORTED);
+  const Busy busy(1);
+  const auto refuse = [](GstPad*, GstPadProbeInfo* info, gpointer flow) {
+    gst_buffer_unref(GST_PAD_PROBE_INFO_BUFFER(info));
+    GST_PAD_PROBE_INFO_FLOW_RETURN(info) = static_cast<GstFlowReturn>(GPOINTER_TO_INT(flow));
+    return GST_PAD_PROBE_HANDLED;
+  };
+  gst_pad_add_probe(busy.harness.raw()->sinkpad, GST_PAD_PROBE_TYPE_BUFFER, refuse,
+                    GINT_TO_POINTER(refusal), {});
+  busy.send_and_release(gst_event_new_eos());
+  CHECK(busy.harness.report().code == GST_STREAM_ERROR_FAILED);
+}
+
 TEST_CASE("frames in flight keep their settings, and skipped ones their place", "[double]") {
   const Busy busy(2);
   busy.harness.set("filters", "kv");
@@ -162,7 +176,9 @@ TEST_CASE("frames keep their geometry through changes of size, and old pools are
                               noise_picture("GRAY8", 1920, 1080), noise_picture("GRAY8", 640, 480)};
   const std::optional<CudaDouble> driver =
       on_double() ? std::make_optional<CudaDouble>() : std::nullopt;
-  Harness harness("residual backend=cuda memory=mapped");
+  // With more streams, how many of them ever allocate would depend on the timing.
+  Harness harness(std::string("residual backend=cuda memory=mapped streams=") +
+                  (driver ? "1" : "4"));
   harness.ask({pictures[0], request});
 
   std::vector<int> resources;
