@@ -106,7 +106,7 @@ struct Column {
   Json::json_pointer source;
 };
 
-/// Readers may count columns, so a new one goes at the end.
+/// These never change, or files that users have stored could no longer be appended to.
 std::vector<Column> list_columns() {
   std::vector<Column> all;
   const auto add = [&](const std::string& name, const std::string& source) {
