@@ -24,10 +24,10 @@ function(residual_precompile targets)
   endforeach()
 endfunction()
 
-# Compiling takes far longer than the tests do. So only pixels and records are optimised, and
-# the larger targets parse the larger headers once.
+# Compiling takes far longer than the tests do. So only the arithmetic and records are optimised,
+# and the larger targets parse the larger headers once.
 function(residual_adjust_sanitized_targets)
-  foreach(target residual_objects residual_faults gstresidual)
+  foreach(target residual_objects residual_faults residual_health gstresidual)
     if(TARGET ${target})
       target_compile_options(${target} PRIVATE -O1)
     endif()

@@ -11,3 +11,9 @@ add_subdirectory(doctor)
 add_subdirectory(evaluate)
 add_subdirectory(runner)
 add_subdirectory(bench)
+
+# Pixels and records are the libraries' work. What is left here builds a third faster this way.
+if(NOT RESIDUAL_SANITIZE)
+  target_compile_options(gst-residual PRIVATE $<$<CONFIG:Release>:-O1>)
+  target_compile_options(runner_config PRIVATE $<$<CONFIG:Release>:-O1>)
+endif()

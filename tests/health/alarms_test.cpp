@@ -50,7 +50,7 @@ TEST_CASE("white noise is taken out of a tile, and leaves the stated errors") {
   CHECK(rms([](auto& t) { return t.flux / t.flux_error(); }) == one);
 }
 
-TEST_CASE("noise and a gain ramp never make a blurred or covered view healthy") {
+TEST_CASE("noise and a gain ramp never make a blurred or covered view healthy", "[long]") {
   const double sigma = GENERATE(0, 5, 15);
   const bool noisy_from_the_start = GENERATE(true, false);
   const std::string view = GENERATE("sharp", "blurred", "covered");
@@ -79,7 +79,7 @@ TEST_CASE("noise and a gain ramp never make a blurred or covered view healthy") 
   }
 }
 
-TEST_CASE("noise that is not white does not pass for detail either") {
+TEST_CASE("noise that is not white does not pass for detail either", "[long]") {
   const std::string fault = GENERATE("blurred", "covered");
   Sensor sensor;
   const auto grainy = [&](Image& image, double) {
@@ -118,7 +118,8 @@ TEST_CASE("noise that comes later does not clear an alarm") {
   CHECK(camera.events == Events{"+blurred"});
 }
 
-TEST_CASE("dusk, infrared and a flash raise nothing, and a ten-minute cover raises one alarm") {
+TEST_CASE("dusk, infrared and a flash raise nothing, and a ten-minute cover raises one alarm",
+          "[long]") {
   Camera camera;
   camera.fps = 4;
   camera.learn();
@@ -237,7 +238,7 @@ TEST_CASE("a still scene that an encoder repeats between key frames is not froze
   CHECK(camera.events.empty());
 }
 
-TEST_CASE("a fault that creeps in is not learned as normal") {
+TEST_CASE("a fault that creeps in is not learned as normal", "[long]") {
   const std::string fault = GENERATE("blurred", "covered", "dark");
   Camera camera;
   camera.fps = 2;
@@ -254,7 +255,7 @@ TEST_CASE("a fault that creeps in is not learned as normal") {
   CHECK(camera.events == Events{"+" + fault, "-" + fault});
 }
 
-TEST_CASE("a scene that changes slowly is followed") {
+TEST_CASE("a scene that changes slowly is followed", "[long]") {
   const Image other = generated_scene(scene().width, scene().height, 6);
   Camera camera;
   camera.fps = 2;
@@ -328,7 +329,7 @@ TEST_CASE("an alarm that is switched off is not replaced by a wrong one") {
   CHECK(camera.monitor.state() == State::Unknown);
 }
 
-TEST_CASE("sensitivity moves the least blur that raises an alarm") {
+TEST_CASE("sensitivity moves the least blur that raises an alarm", "[long]") {
   const auto least_blur = [](double sensitivity) {
     for (int tenths = 3; tenths < 30; ++tenths) {
       Camera camera({1, 1, sensitivity, {}});
