@@ -4,7 +4,6 @@
 #include <deque>
 #include <vector>
 
-#include "cuda/patience.hpp"
 #include "cuda/slot.hpp"
 #include "residual/limits.hpp"
 
@@ -32,15 +31,12 @@ class CudaEngine final : public Engine {
     ++submitted_;
   }
 
-  bool poll(std::chrono::nanoseconds patience) override {
-    return oldest().poll(patience_.allow(patience));
-  }
+  bool poll(std::chrono::nanoseconds patience) override { return oldest().poll(patience); }
 
   void collect(FrameSums& sums) override {
     Slot& slot = oldest();
     try {
-      const auto spin = patience_.allow(gpu_.tuning.spin * (submitted_ - collected_));
-      patience_.record(slot.finish(sums, spin));
+      slot.finish(sums, gpu_.tuning.spin * (submitted_ - collected_));
     } catch (...) {
       ++collected_;
       throw;
@@ -63,7 +59,6 @@ class CudaEngine final : public Engine {
   }
 
   Gpu gpu_;
-  Patience patience_;
   std::deque<Slot> slots_;
   std::vector<std::size_t> slot_of_frame_;
   std::atomic<std::uint64_t> submitted_ = 0;

@@ -44,16 +44,13 @@ bool Slot::poll(std::chrono::nanoseconds patience) {
   return driver().cuStreamQuery(stream_.get()) != CUDA_ERROR_NOT_READY;
 }
 
-bool Slot::finish(FrameSums& sums, std::chrono::nanoseconds patience) {
-  // A managed frame is not the host's again until its stream is idle.
-  const bool prompt = spin(managed_ == 0 ? patience : patience.zero());
+void Slot::finish(FrameSums& sums, std::chrono::nanoseconds patience) {
   abandon_on_failure([&] {
-    if (managed_ != 0 || !prompt) sleep_until_idle();
+    if (managed_ != 0 || !spin(patience)) sleep_until_idle();
     if (!results_.arrived()) throw CudaError("a CUDA kernel ended without storing its sums");
     results_.take(sums);
   });
   sums.copied_bytes = copied_bytes_;
-  return prompt;
 }
 
 void Slot::residual(const FrameView& frame, const Filter& filter, const std::optional<Rect>& roi,

@@ -37,8 +37,8 @@ class Slot {
 
   void start(const FrameView& frame, const Request& request);
   bool poll(std::chrono::nanoseconds patience);
-  /// Spins for up to `patience`, and then sleeps. Returns whether the sums came before the sleep.
-  bool finish(FrameSums& sums, std::chrono::nanoseconds patience);
+  /// Spins for up to `patience`, and then sleeps.
+  void finish(FrameSums& sums, std::chrono::nanoseconds patience);
 
   void residual(const FrameView& frame, const Filter& filter, const std::optional<Rect>& roi,
                 ResidualMatrix& matrix);

@@ -2,7 +2,6 @@
 #include <deque>
 #include <thread>
 
-#include "cuda/patience.hpp"
 #include "kernels/placed_picture.hpp"
 #include "residual/reference.hpp"
 #include "support/catch.hpp"
@@ -164,37 +163,6 @@ TEST_CASE("Submitting does not wait, and other unified frames stay with the host
     CHECK(sums.filters == expected.filters);
     CHECK(reference::sums(placed->view(), camera()).filters == expected.filters);
   }
-}
-
-TEST_CASE("An engine whose frames outlast its spinning stops spinning", "[double]") {
-  const CudaDouble driver;
-  const auto engine = gpu()->make_engine(1);
-  const Picture picture = noise_picture("GRAY8", 64, 48);
-  const Request request = camera();
-  engine->sums(picture.view(), request);
-  for (unsigned frame = 0; frame <= cuda::Patience::kMissesForgiven; ++frame) {
-    driver->hold(true);
-    engine->submit(picture.view(), request);
-    if (frame == cuda::Patience::kMissesForgiven) CHECK_FALSE(engine->poll(24h));
-    driver->take_calls();
-    FrameSums sums;
-    std::thread collector([&] { engine->collect(sums); });
-    while (driver->take_calls().count("cuEventSynchronize") == 0) std::this_thread::yield();
-    driver->hold(false);
-    collector.join();
-  }
-}
-
-TEST_CASE("Spinning is tried again now and then, and resumes when it works") {
-  cuda::Patience patience;
-  unsigned spins = 0;
-  for (unsigned frame = 0; frame <= 2 * cuda::Patience::kFramesPerRetry; ++frame) {
-    spins += patience.allow(1ns).count();
-    patience.record(false);
-  }
-  CHECK(spins == cuda::Patience::kMissesForgiven + 2);
-  patience.record(true);
-  CHECK(patience.allow(5us) == 5us);
 }
 
 TEST_CASE("A frame is read only after its producer has written it", "[double]") {

@@ -30,8 +30,7 @@ class RESIDUAL_API Engine {
   /// If this throws, the frame is not queued and is not being read.
   virtual void submit(const FrameView& frame, const Request& request) = 0;
 
-  /// Whether the oldest frame is finished. It spins for up to `patience`, unless that has lately
-  /// been in vain.
+  /// Whether the oldest frame is finished, spinning for up to `patience`.
   virtual bool poll(std::chrono::nanoseconds patience) = 0;
 
   /// Waits for the oldest frame and stores its sums, reusing the storage of `sums`.
