@@ -15,5 +15,8 @@ add_subdirectory(bench)
 # Pixels and records are the libraries' work. What is left here builds a third faster this way.
 if(NOT RESIDUAL_SANITIZE)
   target_compile_options(gst-residual PRIVATE $<$<CONFIG:Release>:-O1>)
+  # These parse the command line once.
+  set_source_files_properties(main.cpp bench/command.cpp doctor/command.cpp evaluate/command.cpp
+                              runner/commands.cpp PROPERTIES COMPILE_OPTIONS -O0)
   target_compile_options(runner_config PRIVATE $<$<CONFIG:Release>:-O1>)
 endif()

@@ -166,7 +166,7 @@ Image yard() {
   return image;
 }
 
-TEST_CASE("a spray that leaves a plain scene's only detail free is a cover") {
+TEST_CASE("a spray that leaves a plain scene's only detail free is a cover", "[long]") {
   Camera camera;
   camera.sigma = GENERATE(3, 5, 8);
   const double level = GENERATE(60, 190);
@@ -201,7 +201,8 @@ TEST_CASE("a camera that may move can turn to a somewhat plainer view") {
   CHECK(camera.events.empty());
 }
 
-TEST_CASE("an infrared switch that flattens a noisy, plain scene is neither blur nor a cover") {
+TEST_CASE("an infrared switch that flattens a noisy, plain scene is neither blur nor a cover",
+          "[long]") {
   Image plain = scene();
   tone(plain, 0.15, 100);
   const Image day = GENERATE(true, false) ? plain : yard();
@@ -271,7 +272,7 @@ TEST_CASE("a scene that changes slowly is followed", "[long]") {
   CHECK(camera.monitor.state() == State::Ok);
 }
 
-TEST_CASE("objects that pass while the scene is learned do not become part of it") {
+TEST_CASE("objects that pass while the scene is learned do not become part of it", "[long]") {
   Camera camera;
   camera.show(scene(), 11,
               [](Image& image, double t) { draw_object(image, 3 * t - 1, 0.5, 0.7, 240); });
@@ -280,7 +281,7 @@ TEST_CASE("objects that pass while the scene is learned do not become part of it
   CHECK(camera.monitor.state() == State::Ok);
 }
 
-TEST_CASE("a camera that starts behind a lens cap learns only once it sees a scene") {
+TEST_CASE("a camera that starts behind a lens cap learns only once it sees a scene", "[long]") {
   const double level = GENERATE(2, 90);
   Image cap = scene();
   tone(cap, 0, level);
@@ -304,7 +305,7 @@ TEST_CASE("a blank wall still shows the faults that need no scene") {
   CHECK(camera.events == Events{"+dark", "-dark", "+noisy"});
 }
 
-TEST_CASE("heavy traffic in front of a blank wall is not learned as a scene") {
+TEST_CASE("heavy traffic in front of a blank wall is not learned as a scene", "[long]") {
   Image wall = scene();
   tone(wall, 0, 60);
   Camera camera;

@@ -238,7 +238,7 @@ TEST_CASE("the CPU back end says how to get NVMM frames to it") {
   CHECK_THAT(harness.report().text, ContainsSubstring("nvvidconv"));
 }
 
-TEST_CASE("a long run with restarts, flushes and failures leaks nothing", "[double]") {
+TEST_CASE("a long run with restarts, flushes and failures leaks nothing", "[double][long]") {
   const CudaDouble driver;
   const Jetson jetson;
   const Picture tiny = noise_picture("NV12", 4, 2);
