@@ -1,46 +1,99 @@
-#include <gst/gst.h>
+// The command line. CLI11 is slow to compile, so no other file includes it.
 
 #include <CLI/CLI.hpp>
-#include <filesystem>
+#include <cmath>
 #include <iostream>
-#include <map>
 
-#include "commands.hpp"
+#include "bench/command.hpp"
+#include "doctor/doctor.hpp"
+#include "evaluate/command.hpp"
+#include "exit_status.hpp"
+#include "own_plugin.hpp"
+#include "residual/limits.hpp"
+#include "runner/commands.hpp"
 
+namespace residual {
 namespace {
 
-namespace commands = residual::commands;
+/// CLI::Range lets "nan" through.
+CLI::Validator between(double low, double high) {
+  const auto is_number = [](const std::string& text) {
+    return std::isnan(std::strtod(text.c_str(), nullptr)) ? text + " is not a number" : "";
+  };
+  return CLI::Range(low, high) & CLI::Validator(is_number, "");
+}
 
-struct Subcommand {
-  const char* name;
-  const char* summary;
-  commands::Action (*declare)(CLI::App& command);
-};
+void declare_check(CLI::App& command, runner::Options& options) {
+  command.add_option("file", options.file, "The YAML configuration")->required()->type_name("FILE");
+}
 
-const std::vector<Subcommand> kSubcommands = {
-    {"run", "Run the cameras and outputs of a configuration file", commands::declare_run},
-    {"check", "Validate a configuration file, and print its gst-launch lines",
-     commands::declare_check},
-    {"doctor", "Show the device and its memory routes, and test each one",
-     commands::declare_doctor},
-    {"evaluate", "Inject faults into footage, and score the camera alarms on it",
-     commands::declare_evaluate},
-    {"bench", "Measure latency, throughput and CPU use on this machine", commands::declare_bench},
-};
+void declare_run(CLI::App& command, runner::Options& options) {
+  declare_check(command, options);
+  command
+      .add_option("--status-interval", options.status_interval,
+                  "Without a terminal, log each camera's status this often; 0 is never")
+      ->type_name("SECONDS")
+      ->check(between(0, 86400).description(""))
+      ->capture_default_str();
+}
 
-/// Loads the plugin that was built or installed with this program, so that the two always match.
-/// A program that stands alone uses the one in GStreamer's registry.
-void load_plugin() {
-  const auto bin = std::filesystem::read_symlink("/proc/self/exe").parent_path();
-  for (const char* lib : {RESIDUAL_BIN_TO_LIB, "../lib"}) {
-    const auto file = (bin / lib / "gstreamer-1.0/libgstresidual.so").lexically_normal();
-    if (!std::filesystem::exists(file)) continue;
+void declare_doctor(CLI::App& command, doctor::Options& options) {
+  command.add_option("--device-id", options.device_id, "The CUDA device")
+      ->check(CLI::NonNegativeNumber);
+  command.add_flag("--no-unified", options.skip_unified, "Leave out the unified-memory route");
+}
 
-    g_autoptr(GError) error = nullptr;
-    g_autoptr(GstPlugin) plugin = gst_plugin_load_file(file.c_str(), &error);
-    if (!plugin) throw std::runtime_error(error->message);
-    return;
+void declare_evaluate(CLI::App& command, evaluate::Options& options) {
+  command
+      .add_option("files", options.files,
+                  "Videos or pictures from a healthy, fixed camera (default: generated scenes)")
+      ->check(CLI::ExistingFile);
+  command
+      .add_option("--noise", options.sigmas, "Sigmas of the sensor noise to add, such as 2,5,15")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(between(0, 50))
+      ->capture_default_str();
+  command.add_option("--fps", options.fps, "The most frames a second to play")
+      ->check(between(1, 120))
+      ->capture_default_str();
+  command
+      .add_option("--require", options.required_percent,
+                  "Fail unless this percentage of faults is detected and nothing harmless alarms")
+      ->check(between(0, 100));
+  command.add_option("--grid", options.setup.grid, "residual's grid");
+  for (const auto& [name, most] : {std::pair{"learn", 600}, {"hold", 600}, {"sensitivity", 1}}) {
+    const auto set = [&options, name = name](double value) { options.setup.health[name] = value; };
+    command
+        .add_option_function<double>(std::string("--") + name, set,
+                                     std::string("residualhealth's ") + name)
+        ->check(between(0, most));
   }
+}
+
+void declare_bench(CLI::App& command, bench::Options& options) {
+  const auto add_pair = [&](const char* name, std::pair<int, int>& value, const char* help,
+                            int most) {
+    command.add_option(name, value, help)
+        ->delimiter('x')
+        ->type_name("NxN")
+        ->check(CLI::Range(1, most))
+        ->default_str(std::to_string(value.first) + "x" + std::to_string(value.second));
+  };
+  command.option_defaults()->always_capture_default();
+  command.add_option("--format", options.format, "Pixel format");
+  add_pair("--size", options.size, "Frame width and height", kMaxFrameSide);
+  command.add_option("--filters", options.filters, "Presets, with commas between")->delimiter(',');
+  add_pair("--grid", options.grid, "Tile columns and rows", kMaxGridSide);
+  command.add_option("--max-streams", options.max_streams, "Try from 1 to this many streams")
+      ->check(CLI::Range(1, kMaxStreams));
+  command.add_option("--fps", options.fps, "Camera rate at which CPU use is measured")
+      ->check(between(1, 10000));
+  command.add_option("--seconds", options.seconds, "Time spent on each figure")
+      ->check(between(0.001, 60));
+  command.add_option("--device-id", options.device_id, "CUDA device, which must then exist");
+  command.add_flag("--no-unified", options.no_unified, "Leave out the unified-memory route");
+  command.add_flag("--json", options.json, "Print JSON, not a table");
 }
 
 int run_program(int argc, char** argv) {
@@ -48,34 +101,45 @@ int run_program(int argc, char** argv) {
   program.set_version_flag("--version", "gst-residual " RESIDUAL_VERSION);
   program.require_subcommand(0, 1);
 
-  std::map<const CLI::App*, commands::Action> actions;
-  for (const auto& [name, summary, declare] : kSubcommands) {
-    CLI::App* command = program.add_subcommand(name, summary);
-    actions[command] = declare(*command);
-  }
+  std::function<int()> chosen;
+  const auto add = [&](const char* name, auto options, auto declare, auto run, const char* help) {
+    const auto kept = std::make_shared<decltype(options)>(std::move(options));
+    CLI::App* command = program.add_subcommand(name, help);
+    declare(*command, *kept);
+    command->callback([&chosen, kept, run] { chosen = [kept, run] { return run(*kept); }; });
+  };
+  add("run", runner::Options(), declare_run, runner::run,
+      "Run the cameras and outputs of a configuration file");
+  add("check", runner::Options(), declare_check, runner::check,
+      "Validate a configuration file, and print its gst-launch lines");
+  add("doctor", doctor::Options(), declare_doctor, doctor::run,
+      "Show the device and its memory routes, and test each one");
+  add("evaluate", evaluate::Options(), declare_evaluate, evaluate::run,
+      "Inject faults into footage, and score the camera alarms on it");
+  add("bench", bench::Options(), declare_bench, bench::run,
+      "Measure latency, throughput and CPU use on this machine");
 
   try {
     program.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return program.exit(error) == 0 ? commands::kSuccess : commands::kUsage;
+    return program.exit(error) == 0 ? kSuccess : kUsage;
   }
-  if (program.get_subcommands().empty()) {
+  if (!chosen) {
     std::cerr << program.help();
-    return commands::kUsage;
+    return kUsage;
   }
-
-  gst_init(nullptr, nullptr);
-  load_plugin();
-  return actions.at(program.get_subcommands().front())();
+  load_own_plugin();
+  return chosen();
 }
 
 }  // namespace
+}  // namespace residual
 
 int main(int argc, char** argv) {
   try {
-    return run_program(argc, argv);
+    return residual::run_program(argc, argv);
   } catch (const std::exception& error) {
     std::cerr << "gst-residual: " << error.what() << '\n';
-    return commands::kFailure;
+    return residual::kFailure;
   }
 }

@@ -1,2 +1,2 @@
-target_sources(gst-residual PRIVATE command.cpp doctor.cpp trial.cpp)
+target_sources(gst-residual PRIVATE doctor.cpp trial.cpp)
 target_link_libraries(gst-residual PRIVATE gstresidual residual)

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "doctor/trial.hpp"
+#include "exit_status.hpp"
 #include "residual/cuda.hpp"
 
 namespace residual::doctor {
@@ -94,7 +95,7 @@ std::shared_ptr<cuda::Device> print_machine(int device_id) {
 
 bool print_choice(const char* label, const char* upstream, const std::string& options) {
   row(label);
-  const Outcome outcome = run({"NV12", upstream, options, 1920, 1080});
+  const Outcome outcome = run_trial({"NV12", upstream, options, 1920, 1080});
   if (outcome.fault.empty()) {
     std::cout << "backend=" << outcome.backend << " memory=" << outcome.memory << ", because "
               << outcome.reason << '\n';
@@ -121,7 +122,7 @@ bool try_route(const Route& route, const std::string& options) {
   std::string passed;
   for (const std::string& format : route.formats) {
     const std::string fault =
-        fault_in(route, run({format, route.upstream, options + " " + route.options}));
+        fault_in(route, run_trial({format, route.upstream, options + " " + route.options}));
     if (!fault.empty()) {
       std::cout << "FAILED with " << format << ": " << fault << '\n';
       return false;
@@ -134,7 +135,7 @@ bool try_route(const Route& route, const std::string& options) {
 
 }  // namespace
 
-bool examine(const Options& options) {
+int run(const Options& options) {
   // Holding the device keeps its context alive from one pipeline to the next.
   const std::shared_ptr<cuda::Device> device = print_machine(options.device_id);
   const std::string on_device = "device-id=" + std::to_string(options.device_id);
@@ -150,7 +151,7 @@ bool examine(const Options& options) {
     healthy &= try_route(route, "backend=cuda " + on_device);
   }
   std::cout << (healthy ? "\nEvery route that was tried works.\n" : "\nA route FAILED.\n");
-  return healthy;
+  return healthy ? kSuccess : kFailure;
 }
 
 }  // namespace residual::doctor

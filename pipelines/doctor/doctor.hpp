@@ -7,7 +7,8 @@ struct Options {
   bool skip_unified = false;
 };
 
-/// Prints the device and its routes, and tries each one. Returns false if one fails.
-bool examine(const Options& options);
+/// `gst-residual doctor`: prints the device and its routes, and tries each one. Returns the exit
+/// status.
+int run(const Options& options);
 
 }  // namespace residual::doctor

@@ -122,7 +122,7 @@ void read_stats(GstElement* pipeline, Outcome& outcome) {
 
 }  // namespace
 
-Outcome run(const Trial& trial) {
+Outcome run_trial(const Trial& trial) {
   Outcome outcome;
   Evidence evidence;
   g_autoptr(GError) error = nullptr;

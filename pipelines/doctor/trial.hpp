@@ -23,6 +23,6 @@ struct Outcome {
   bool copied = false;
 };
 
-Outcome run(const Trial& trial);
+Outcome run_trial(const Trial& trial);
 
 }  // namespace residual::doctor

@@ -1,22 +1,19 @@
-// `gst-residual run` and `gst-residual check`.
-
-#include "commands.hpp"
+#include "runner/commands.hpp"
 
 #include <glib-unix.h>
 
-#include <CLI/CLI.hpp>
 #include <csignal>
 #include <iostream>
+#include <utility>
 
+#include "exit_status.hpp"
 #include "runner/camera/decoder.hpp"
 #include "runner/camera/plan.hpp"
 #include "runner/log.hpp"
 #include "runner/site.hpp"
 
-namespace residual::commands {
+namespace residual::runner {
 namespace {
-
-using namespace runner;
 
 constexpr guint kTickMilliseconds = 100;
 
@@ -36,7 +33,7 @@ gboolean set_flag(gpointer flag) {
   return G_SOURCE_CONTINUE;
 }
 
-int run(const std::string& file, Seconds status_interval) {
+int run_site(const std::string& file, Seconds status_interval) {
   static bool stop = false;
   static bool reload = false;
   static bool tick = false;
@@ -59,7 +56,7 @@ int run(const std::string& file, Seconds status_interval) {
   }
 }
 
-int check(const std::string& file) {
+int print_launch_lines(const std::string& file) {
   const Config config = load_config(file);
   for (const std::string& need : config.needs) std::cerr << printable(need) << " (note)\n";
   for (const CameraConfig& camera : config.cameras) {
@@ -77,29 +74,15 @@ int check(const std::string& file) {
   return kSuccess;
 }
 
-std::shared_ptr<std::string> add_file_argument(CLI::App& command) {
-  auto file = std::make_shared<std::string>();
-  command.add_option("file", *file, "The YAML configuration")->required()->type_name("FILE");
-  return file;
-}
-
 }  // namespace
 
-Action declare_run(CLI::App& command) {
-  const auto file = add_file_argument(command);
-  const auto interval = std::make_shared<double>(60);
-  command
-      .add_option("--status-interval", *interval,
-                  "Without a terminal, log each camera's status this often; 0 is never")
-      ->type_name("SECONDS")
-      ->check(CLI::Range(0.0, 86400.0).description(""))
-      ->capture_default_str();
-  return [=] { return refusing_bad_config([&] { return run(*file, Seconds(*interval)); }); };
+int run(const Options& options) {
+  return refusing_bad_config(
+      [&] { return run_site(options.file, Seconds(options.status_interval)); });
 }
 
-Action declare_check(CLI::App& command) {
-  const auto file = add_file_argument(command);
-  return [=] { return refusing_bad_config([&] { return check(*file); }); };
+int check(const Options& options) {
+  return refusing_bad_config([&] { return print_launch_lines(options.file); });
 }
 
-}  // namespace residual::commands
+}  // namespace residual::runner

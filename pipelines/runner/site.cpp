@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "commands.hpp"
+#include "exit_status.hpp"
 #include "runner/log.hpp"
 
 namespace residual::runner {
@@ -140,11 +140,11 @@ int Site::finish() {
   console_.show_summary(status_);
 
   // A thread that a driver has hung can be neither joined nor left to run through destructors.
-  if (any(status_.cameras, is_unfinished)) std::_Exit(commands::kFailure);
+  if (any(status_.cameras, is_unfinished)) std::_Exit(kFailure);
   const bool failed = cannot_go_on() || any(status_.cameras, [](const auto& camera) {
                         return camera.state == CameraStatus::State::Failed;
                       });
-  return failed ? commands::kFailure : commands::kSuccess;
+  return failed ? kFailure : kSuccess;
 }
 
 }  // namespace residual::runner

@@ -17,6 +17,8 @@ expect_refusal() {
 expect_refusal "unknown filter 'kw'" --filters kw
 expect_refusal "unsupported format v210" --format v210
 expect_refusal 16384 --size 20000x10
+expect_refusal "not a number" --fps nan
+expect_refusal "not a number" --seconds nan
 
 export CUDA_VISIBLE_DEVICES=
 "${bench[@]}" --json | expect_json '.gpu == null and .filters == ["kb", "kv"] and .grid == [2, 1]

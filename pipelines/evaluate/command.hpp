@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "evaluate/score.hpp"
+
+namespace residual::evaluate {
+
+struct Options {
+  std::vector<std::string> files;
+  std::vector<double> sigmas = {2, 5};
+  double fps = 15;
+  std::optional<double> required_percent;
+  Setup setup;
+};
+
+/// `gst-residual evaluate`: how well the alarms do on footage that faults are injected into.
+/// Returns the exit status.
+int run(const Options& options);
+
+}  // namespace residual::evaluate
