@@ -1,5 +1,5 @@
 # The meta library, which applications link.
-add_library(gstresidual SHARED meta/meta.cpp meta/record.cpp meta/result.cpp)
+add_library(gstresidual SHARED meta/file.cpp meta/meta.cpp meta/record.cpp meta/result.cpp)
 target_include_directories(gstresidual PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                        PRIVATE .)
 target_link_libraries(gstresidual PUBLIC $<BUILD_INTERFACE:PkgConfig::GST>
@@ -33,8 +33,7 @@ add_library(residual_elements OBJECT
   memory/negotiation.cpp
   memory/pool.cpp
   memory/routes.cpp
-  sink/element.cpp
-  sink/record_file.cpp)
+  sink/element.cpp)
 target_include_directories(residual_elements PUBLIC .)
 target_link_libraries(residual_elements PUBLIC gstresidual residual PkgConfig::YAML Threads::Threads
                                                ${CMAKE_DL_LIBS})

@@ -5,13 +5,10 @@
 #include <gst/base/gstbasesink.h>
 #include <gst/video/video.h>
 
-#include <optional>
-
 #include "common/failure.hpp"
 #include "common/meta_watch.hpp"
 #include "common/ref.hpp"
 #include "elements.hpp"
-#include "sink/record_file.hpp"
 
 namespace residual::gst {
 namespace {
@@ -40,6 +37,29 @@ const Properties<SinkSettings>& properties() {
   return all;
 }
 
+[[noreturn]] void fail(GstResourceError code, const GError& cause) {
+  throw Failure(cause.code == G_FILE_ERROR_NOSPC ? GST_RESOURCE_ERROR_NO_SPACE_LEFT : code,
+                cause.message);
+}
+
+using File = std::unique_ptr<GstResidualFile, decltype(&gst_residual_file_close)>;
+
+void append(const File& file, const char* lines) {
+  g_autoptr(GError) error = nullptr;
+  if (!gst_residual_file_append(file.get(), lines, &error)) fail(GST_RESOURCE_ERROR_WRITE, *error);
+}
+
+File open_file(const SinkSettings& settings) {
+  const char* path = settings.location.empty() ? "-" : settings.location.c_str();
+  const bool is_csv = settings.format == RecordFormat::Csv;
+  g_autoptr(GError) error = nullptr;
+  File file(gst_residual_file_open(path, is_csv ? GST_RESIDUAL_FILE_CSV : GST_RESIDUAL_FILE_DEFAULT, &error),
+            gst_residual_file_close);
+  if (!file) fail(GST_RESOURCE_ERROR_OPEN_WRITE, *error);
+  append(file, "");  // So that a stream without records still gets its header.
+  return file;
+}
+
 struct SinkElement : ElementWith<SinkSettings> {
   explicit SinkElement(GstElement* element) : ElementWith(element, properties()) {
     gst_base_sink_set_sync(GST_BASE_SINK(element), FALSE);
@@ -51,15 +71,14 @@ struct SinkElement : ElementWith<SinkSettings> {
   void start() override {
     running = *settings();
     metas = {};
-    file.emplace(running.location,
-                 running.format == RecordFormat::Csv ? gst_residual_csv_header() : "");
+    file = open_file(running);
   }
 
   void stop() noexcept override { file.reset(); }
 
   // From start to stop, for the streaming thread.
   SinkSettings running;
-  std::optional<RecordFile> file;
+  File file = {nullptr, nullptr};
   MetaWatch metas;
 };
 
@@ -77,7 +96,7 @@ GstFlowReturn render(GstBaseSink* sink, GstBuffer* buffer) {
   const bool written = guarded(self.element(), [&] {
     gpointer position = nullptr;
     while (GstResidualMeta* meta = gst_buffer_iterate_residual_meta(buffer, &position)) {
-      self.file.value().append(to_lines(gst_residual_meta_get_result(meta), self.running));
+      append(self.file, to_lines(gst_residual_meta_get_result(meta), self.running).c_str());
     }
   });
   return written ? GST_FLOW_OK : GST_FLOW_ERROR;

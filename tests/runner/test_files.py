@@ -212,6 +212,18 @@ def test_a_reader_that_leaves_ends_the_run(site, path):
     assert "cannot write standard output" in site.log()
 
 
+def test_a_fifo_needs_no_reader_at_first_and_outlasts_one(site):
+    fifo = site.directory / "fifo"
+    os.mkfifo(fifo)
+    site.configure({"a": {"source": SMALL_SCENE}}, {"jsonl": "fifo"}).start()
+    site.wait_for_log("a: running")
+    for _ in range(2):
+        with open(fifo) as reader:
+            reader.readline()  # The last reader may have taken the start of it.
+            assert json.loads(reader.readline())["camera"] == "a"
+    assert site.stop() == 0
+
+
 def test_a_full_disk_fails_a_file(site):
     result = site.configure({"a": {"source": frames(9)}}, {"csv": "/dev/full"}).call()
     assert result.returncode == 1

@@ -92,6 +92,43 @@ def test_a_row_torn_inside_its_quotes_does_not_swallow_the_next(tmp_path, writer
     assert after == rows * 2
 
 
+def to_standard_output(writer, path):
+    command = writer(path, "csv", f"videotestsrc num-buffers=1 ! {SMALL_CAPS}")
+    config = path.with_suffix(".yaml")
+    if writer is runner:
+        config.write_text(config.read_text().replace(str(path), "'-'"))
+    with open(path, "a") as file:
+        words = ["location=-" if word == f"location={path}" else word for word in command]
+        subprocess.run(words, check=True, stdout=file)
+    return path.read_text()
+
+
+@both_writers
+def test_a_redirected_standard_output_is_appended_to_as_a_file_is(tmp_path, writer):
+    path = tmp_path / "records"
+    first = to_standard_output(writer, path)
+    header, rows = first.split("\n", 1)
+    assert header.startswith("version,camera,")
+    path.write_text(first + '1,"ga')
+    assert to_standard_output(writer, path) == first + '1,"ga"\n' + rows
+
+    path.write_text("A log")
+    assert to_standard_output(writer, path) == "A log\n" + first
+
+
+@both_writers
+def test_a_record_that_finds_no_room_leaves_no_trace(tmp_path, writer):
+    path = tmp_path / "records"
+    limited = ["env", "--ignore-signal=XFSZ", "prlimit", "--fsize=50000"]
+    subprocess.run(["gst-inspect-1.0", "residual"], check=True, capture_output=True)
+    result = subprocess.run(
+        [*limited, *writer(path, "jsonl", ENDLESS)], capture_output=True, check=False
+    )
+    assert result.returncode == 1 and b"File too large" in result.stderr
+    *lines, rest = path.read_text().split("\n")
+    assert rest == "" and frames_in("jsonl", lines)[0] == 0
+
+
 def test_the_baseline_is_always_whole(tmp_path):
     path = tmp_path / "baseline"
     # With five minutes between frames, each one is due to be stored.

@@ -150,6 +150,41 @@ gchar* gst_residual_alarm_to_csv(const gchar* camera, const gchar* alarm);
 GST_RESIDUAL_API
 const gchar* gst_residual_csv_header(void);
 
+/* ---- Files of records ---- */
+
+/**
+ * A file that grows by whole records, as `residualsink` and `gst-residual run` write it. It is for
+ * one thread at a time. Errors are in G_FILE_ERROR, and name the file.
+ */
+typedef struct _GstResidualFile GstResidualFile;
+
+typedef enum {
+  GST_RESIDUAL_FILE_DEFAULT = 0,
+  GST_RESIDUAL_FILE_CSV = 1 << 0,       /* It starts with the CSV header. */
+  GST_RESIDUAL_FILE_HOLD_FIFO = 1 << 1, /* A FIFO needs no reader yet, and readers may leave. */
+} GstResidualFileFlags;
+
+/** Creates the file or appends to it; "-" is standard output. Other CSV columns are an error. */
+GST_RESIDUAL_API
+GstResidualFile* gst_residual_file_open(const gchar* path, GstResidualFileFlags flags,
+                                        GError** error);
+
+/**
+ * Writes `lines`, each ending in a line feed, at once and unbuffered. First it ends a torn last
+ * line and writes a missing header, even if `lines` is "". After an error it can be tried again.
+ */
+GST_RESIDUAL_API
+gboolean gst_residual_file_append(GstResidualFile* file, const gchar* lines, GError** error);
+
+/** Waits until what was appended is on the disk. */
+GST_RESIDUAL_API
+gboolean gst_residual_file_sync(GstResidualFile* file, GError** error);
+
+GST_RESIDUAL_API
+void gst_residual_file_close(GstResidualFile* file);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(GstResidualFile, gst_residual_file_close)
+
 /* ---- The meta ---- */
 
 /** A GstCustomMeta that holds a result. Each `residual` element adds its own. */
