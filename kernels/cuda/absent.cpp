@@ -4,13 +4,15 @@
 
 namespace residual::cuda {
 
-std::shared_ptr<Device> open_device(int /*ordinal*/) {
+// NOLINTBEGIN(performance-unnecessary-value-param): the signatures are the public ones.
+std::shared_ptr<Device> open_device(int /*ordinal*/, WarningHandler /*on_warning*/) {
   throw CudaError("this build has no CUDA back end: it was configured without nvcc");
 }
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): the signature is the public one.
-std::shared_ptr<Device> borrow_context(void* /*context*/, std::shared_ptr<void> /*owner*/) {
-  return open_device(0);
+std::shared_ptr<Device> borrow_context(void* /*context*/, std::shared_ptr<void> /*owner*/,
+                                       WarningHandler /*on_warning*/) {
+  return open_device(0, {});
 }
+// NOLINTEND(performance-unnecessary-value-param)
 
 }  // namespace residual::cuda

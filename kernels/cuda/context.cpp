@@ -5,31 +5,35 @@
 
 namespace residual::cuda {
 
-Context::Current::Current(const Context& context) {
+Context::Current::Current(const Context& context) : context_(context) {
   RESIDUAL_CUDA(cuCtxPushCurrent, context.handle());
 }
 
 Context::Current::~Current() {
+  context_.pop();
+}
+
+void Context::pop() const noexcept {
   CUcontext popped = nullptr;
-  driver().cuCtxPopCurrent(&popped);
+  warnings_.check(driver().cuCtxPopCurrent(&popped), "cuCtxPopCurrent");
 }
 
 Stream Context::make_stream() const {
   CUstream stream = nullptr;
   RESIDUAL_CUDA(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING);
-  return own(stream, driver().cuStreamDestroy);
+  return own(stream, "cuStreamDestroy", driver().cuStreamDestroy);
 }
 
 Event Context::make_event() const {
   CUevent event = nullptr;
   RESIDUAL_CUDA(cuEventCreate, &event, CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING);
-  return own(event, driver().cuEventDestroy);
+  return own(event, "cuEventDestroy", driver().cuEventDestroy);
 }
 
 Module Context::load_module(const void* image) const {
   CUmodule module = nullptr;
   RESIDUAL_CUDA(cuModuleLoadData, &module, image);
-  return own(module, driver().cuModuleUnload);
+  return own(module, "cuModuleUnload", driver().cuModuleUnload);
 }
 
 std::shared_ptr<void> Context::allocate(Memory memory, std::size_t bytes) const {
@@ -38,7 +42,7 @@ std::shared_ptr<void> Context::allocate(Memory memory, std::size_t bytes) const 
     void* host = nullptr;
     RESIDUAL_CUDA(cuMemHostAlloc, &host, bytes,
                   CU_MEMHOSTALLOC_DEVICEMAP | CU_MEMHOSTALLOC_PORTABLE);
-    return own(host, driver().cuMemFreeHost);
+    return own(host, "cuMemFreeHost", driver().cuMemFreeHost);
   }
   CUdeviceptr address = 0;
   if (memory == Memory::Unified) {
@@ -49,8 +53,8 @@ std::shared_ptr<void> Context::allocate(Memory memory, std::size_t bytes) const 
   } else {
     throw Error("only mapped, unified and device memory can be allocated");
   }
-  return own(reinterpret_cast<void*>(address),
-             [](void* pointer) { driver().cuMemFree(device_address(pointer)); });
+  return own(reinterpret_cast<void*>(address), "cuMemFree",
+             [](void* pointer) { return driver().cuMemFree(device_address(pointer)); });
 }
 
 void* mapped_address(const void* host) {

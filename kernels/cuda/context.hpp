@@ -6,7 +6,11 @@
 #include <memory>
 
 #include "cuda/driver.hpp"
-#include "residual/frame.hpp"
+#include "cuda/warnings.hpp"
+
+/// As RESIDUAL_CUDA, by way of Context::attempt().
+#define RESIDUAL_CUDA_ATTEMPT(context, function, ...) \
+  (context).attempt(#function, [&] { return ::residual::cuda::driver().function(__VA_ARGS__); })
 
 namespace residual::cuda {
 
@@ -25,9 +29,13 @@ class Context {
     Current(const Current&) = delete;
     Current& operator=(const Current&) = delete;
     ~Current();
+
+   private:
+    const Context& context_;
   };
 
-  explicit Context(std::shared_ptr<CUctx_st> handle) : handle_(std::move(handle)) {}
+  explicit Context(std::shared_ptr<CUctx_st> handle, Warnings warnings = {})
+      : handle_(std::move(handle)), warnings_(std::move(warnings)) {}
 
   CUcontext handle() const { return handle_.get(); }
 
@@ -37,26 +45,30 @@ class Context {
   Module load_module(const void* image) const;
   std::shared_ptr<void> allocate(Memory memory, std::size_t bytes) const;
 
-  /// Runs `work` with this context current if it can be. Failures are ignored: nobody is left to
-  /// tell, and the driver may be shutting down.
-  template <typename Work>
-  void clean_up(Work work) const noexcept {
-    const bool pushed = driver().cuCtxPushCurrent(handle()) == CUDA_SUCCESS;
-    work();
-    CUcontext popped = nullptr;
-    if (pushed) driver().cuCtxPopCurrent(&popped);
+  /// Makes a driver call that must not throw, with this context current if it can be. A failure is
+  /// a warning.
+  template <typename Call>
+  CUresult attempt(const char* name, Call call) const noexcept {
+    const bool pushed = warnings_.check(driver().cuCtxPushCurrent(handle()), "cuCtxPushCurrent");
+    const CUresult result = call();
+    if (pushed) pop();
+    if (result != CUDA_ERROR_NOT_READY) warnings_.check(result, name);
+    return result;
   }
 
-  /// Takes ownership of `resource`. `release(resource)` will run with this context current.
+  /// Takes ownership of `resource`. The driver call `release(resource)` will be attempted.
   template <typename Resource, typename Release>
-  std::shared_ptr<Resource> own(Resource* resource, Release release) const {
-    return {resource, [context = *this, release](Resource* owned) {
-              context.clean_up([&] { release(owned); });
+  std::shared_ptr<Resource> own(Resource* resource, const char* name, Release release) const {
+    return {resource, [context = *this, name, release](Resource* owned) {
+              context.attempt(name, [&] { return release(owned); });
             }};
   }
 
  private:
+  void pop() const noexcept;
+
   std::shared_ptr<CUctx_st> handle_;
+  Warnings warnings_;
 };
 
 /// The address at which the current context's GPU sees mapped host memory.

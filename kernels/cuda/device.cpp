@@ -37,8 +37,8 @@ DeviceInfo describe(const Context& context) {
 
 class DriverDevice final : public Device {
  public:
-  explicit DriverDevice(std::shared_ptr<CUctx_st> handle)
-      : context_(std::move(handle)), info_(describe(context_)) {}
+  explicit DriverDevice(Context context)
+      : context_(std::move(context)), info_(describe(context_)) {}
 
   const DeviceInfo& info() const override { return info_; }
   void* context() const override { return context_.handle(); }
@@ -76,7 +76,8 @@ class DriverDevice final : public Device {
 
 }  // namespace
 
-std::shared_ptr<Device> open_device(int ordinal) {
+std::shared_ptr<Device> open_device(int ordinal, WarningHandler on_warning) {
+  const Warnings warnings(std::move(on_warning));
   int count = 0;
   RESIDUAL_CUDA(cuDeviceGetCount, &count);
   if (ordinal < 0 || ordinal >= count) {
@@ -87,13 +88,18 @@ std::shared_ptr<Device> open_device(int ordinal) {
   RESIDUAL_CUDA(cuDeviceGet, &device, ordinal);
   CUcontext context = nullptr;
   RESIDUAL_CUDA(cuDevicePrimaryCtxRetain, &context, device);
-  return std::make_shared<DriverDevice>(std::shared_ptr<CUctx_st>(
-      context, [device](CUcontext) { driver().cuDevicePrimaryCtxRelease(device); }));
+  const auto release = [device, warnings](CUcontext) {
+    warnings.check(driver().cuDevicePrimaryCtxRelease(device), "cuDevicePrimaryCtxRelease");
+  };
+  return std::make_shared<DriverDevice>(Context({context, release}, warnings));
 }
 
-std::shared_ptr<Device> borrow_context(void* context, std::shared_ptr<void> owner) {
-  return std::make_shared<DriverDevice>(std::shared_ptr<CUctx_st>(
-      static_cast<CUcontext>(context), [owner = std::move(owner)](CUcontext) {}));
+std::shared_ptr<Device> borrow_context(void* context, std::shared_ptr<void> owner,
+                                       WarningHandler on_warning) {
+  std::shared_ptr<CUctx_st> handle(static_cast<CUcontext>(context),
+                                   [owner = std::move(owner)](CUcontext) {});
+  return std::make_shared<DriverDevice>(
+      Context(std::move(handle), Warnings(std::move(on_warning))));
 }
 
 }  // namespace residual::cuda

@@ -53,10 +53,12 @@ void* find_function(const char* name) {
   return function;
 }
 
+CudaError failure_of(CUresult result, const char* call) {
+  return CudaError{std::string(call) + " failed: " + describe(driver(), result)};
+}
+
 void check(CUresult result, const char* call) {
-  if (result != CUDA_SUCCESS) {
-    throw CudaError(std::string(call) + " failed: " + describe(driver(), result));
-  }
+  if (result != CUDA_SUCCESS) throw failure_of(result, call);
 }
 
 }  // namespace residual::cuda

@@ -69,6 +69,8 @@ const Driver& driver();
 /// A function of the loaded driver, by its exported name. Throws CudaError if there is none.
 void* find_function(const char* name);
 
+CudaError failure_of(CUresult result, const char* call);
+
 void check(CUresult result, const char* call);
 
 inline CUdeviceptr device_address(const void* pointer) {

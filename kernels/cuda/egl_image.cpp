@@ -20,7 +20,7 @@ class RegisteredImage final : public EglImage {
     check(RESIDUAL_EGL_FUNCTION(cuGraphicsEGLRegisterImage)(&resource, image,
                                                             CU_GRAPHICS_MAP_RESOURCE_FLAGS_NONE),
           "cuGraphicsEGLRegisterImage");
-    resource_ = context.own(resource, unregister);
+    resource_ = context.own(resource, "cuGraphicsUnregisterResource", unregister);
 
     CUeglFrame frame = {};
     check(RESIDUAL_EGL_FUNCTION(cuGraphicsResourceGetMappedEglFrame)(&frame, resource, 0, 0),
@@ -45,8 +45,8 @@ class RegisteredImage final : public EglImage {
     description.res.array.hArray = array;
     RESIDUAL_CUDA(cuSurfObjectCreate, &view_.surface, &description);
     view_.memory = Memory::Surface;
-    surface_ = context.own(&view_.surface, [](const CUsurfObject* surface) {
-      driver().cuSurfObjectDestroy(*surface);
+    surface_ = context.own(&view_.surface, "cuSurfObjectDestroy", [](const CUsurfObject* surface) {
+      return driver().cuSurfObjectDestroy(*surface);
     });
   }
 

@@ -40,8 +40,7 @@ void Slot::start(const FrameView& frame, const Request& request) {
 bool Slot::poll(std::chrono::nanoseconds patience) {
   if (spin(patience) && managed_ == 0) return true;
   // A failed kernel sends no results, but it has finished too, and finish() will say why.
-  const Context::Current current(gpu_.context);
-  return driver().cuStreamQuery(stream_.get()) != CUDA_ERROR_NOT_READY;
+  return RESIDUAL_CUDA_ATTEMPT(gpu_.context, cuStreamQuery, stream_.get()) != CUDA_ERROR_NOT_READY;
 }
 
 void Slot::finish(FrameSums& sums, std::chrono::nanoseconds patience) {
@@ -202,12 +201,12 @@ void Slot::sleep_until_idle() {
 
 /// Lets go of the frame whatever state it is in, and of all that its failure may have spoilt.
 void Slot::abandon() noexcept {
-  gpu_.context.clean_up([&] {
-    const Driver& cuda = driver();
-    if (managed_ != 0) cuda.cuStreamAttachMemAsync(stream_.get(), managed_, 0, CU_MEM_ATTACH_HOST);
-    cuda.cuStreamSynchronize(copy_stream_.get());
-    cuda.cuStreamSynchronize(stream_.get());
-  });
+  if (managed_ != 0) {
+    RESIDUAL_CUDA_ATTEMPT(gpu_.context, cuStreamAttachMemAsync, stream_.get(), managed_, 0,
+                          CU_MEM_ATTACH_HOST);
+  }
+  RESIDUAL_CUDA_ATTEMPT(gpu_.context, cuStreamSynchronize, copy_stream_.get());
+  RESIDUAL_CUDA_ATTEMPT(gpu_.context, cuStreamSynchronize, stream_.get());
   managed_ = 0;
   uploaded_bank_.reset();
   results_.discard();

@@ -1,3 +1,4 @@
+target_sources(residual_objects PRIVATE cuda/unwatched.cpp)
 if(RESIDUAL_HAVE_CUDA)
   target_sources(residual_objects PRIVATE
     cuda/context.cpp
@@ -9,7 +10,8 @@ if(RESIDUAL_HAVE_CUDA)
     cuda/plan.cpp
     cuda/program.cpp
     cuda/results.cpp
-    cuda/slot.cpp)
+    cuda/slot.cpp
+    cuda/warnings.cpp)
   target_include_directories(residual_objects SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
   # With this many registers, as many blocks are resident as shared memory has room for.
   residual_embed_kernels(residual_objects cuda/kernels.cu residual_kernels_image -maxrregcount=96)

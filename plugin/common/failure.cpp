@@ -15,10 +15,40 @@ std::pair<GQuark, int> classify(const std::exception& error) {
 
 }  // namespace
 
-void post_error(GstElement* element, const std::exception& error, GstMessageType severity) {
+WeakElement::WeakElement(GstElement* element)
+    : reference_(new GWeakRef(), [](GWeakRef* reference) {
+        g_weak_ref_clear(reference);
+        delete reference;
+      }) {
+  g_weak_ref_set(reference_.get(), element);
+}
+
+Ref<GstElement> WeakElement::lock() const {
+  return Ref<GstElement>(GST_ELEMENT(g_weak_ref_get(reference_.get())));
+}
+
+void post_error(GstElement* element, const std::exception& error, GstMessageType severity,
+                Origin origin) {
   const auto [domain, code] = classify(error);
+  if (const auto* failure = dynamic_cast<const Failure*>(&error)) origin = failure->origin();
   gst_element_message_full(element, severity, domain, code, g_utf8_make_valid(error.what(), -1),
-                           nullptr, __FILE__, __func__, __LINE__);
+                           nullptr, origin.file, origin.function, origin.line);
+}
+
+void post_error(const WeakElement& element, const std::exception& error, GstMessageType severity,
+                Origin origin) {
+  if (const Ref<GstElement> alive = element.lock()) {
+    post_error(alive.get(), error, severity, origin);
+  } else {
+    GST_WARNING("%s", error.what());
+  }
+}
+
+cuda::WarningHandler post_warnings_for(GstElement* element) {
+  return [weak = WeakElement(element)](const CudaError& error) {
+    post_error(weak, CudaError(error.what() + std::string("; no sum is affected")),
+               GST_MESSAGE_WARNING);
+  };
 }
 
 }  // namespace residual::gst

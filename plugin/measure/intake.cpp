@@ -18,7 +18,8 @@ std::unique_ptr<Engine> choose_device(const Settings& settings, ImportSetup& set
   if (settings.backend == Backend::Cpu) return nullptr;
   try {
     // A GPU can open and still be unusable: too old for the kernels, or out of memory.
-    const std::shared_ptr<cuda::Device> device = cuda::open_device(settings.device_id);
+    const std::shared_ptr<cuda::Device> device =
+        cuda::open_device(settings.device_id, post_warnings_for(setup.element));
     std::unique_ptr<Engine> engine = device->make_engine(settings.streams);
     setup.device = device;
     return engine;

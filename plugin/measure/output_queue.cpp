@@ -12,12 +12,7 @@ namespace {
 constexpr std::chrono::microseconds kPatience(100);
 
 bool can_leave_now(const Job& job) {
-  if (job.engine == nullptr || job.engine->depth() == 1) return true;
-  try {
-    return job.engine->poll(kPatience);
-  } catch (const std::exception&) {
-    return true;  // Collecting it reports the fault, if that lasts.
-  }
+  return job.engine == nullptr || job.engine->depth() == 1 || job.engine->poll(kPatience);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "common/buffers.hpp"
+#include "common/failure.hpp"
 #include "memory/importer.hpp"
 
 namespace residual::gst {
@@ -63,7 +64,8 @@ class CudaImporter final : public Importer {
   const std::shared_ptr<cuda::Device>& device_for(GstCudaContext* context) {
     void* handle = gst_cuda_context_get_handle(context);
     if (!device_ || device_->context() != handle) {
-      device_ = cuda::borrow_context(handle, {gst_object_ref(context), gst_object_unref});
+      device_ = cuda::borrow_context(handle, {gst_object_ref(context), gst_object_unref},
+                                     post_warnings_for(setup_.element));
     }
     return device_;
   }

@@ -19,11 +19,11 @@ struct Layout {
 };
 
 struct PoolState {
-  GWeakRef element = {};
+  WeakElement element;
   std::shared_ptr<cuda::Device> device;
   Memory memory = Memory::Host;
-  Layout layout;
-  Ref<GstAllocator> allocator;  ///< While the pool is active.
+  Layout layout = {};
+  Ref<GstAllocator> allocator = {};  ///< While the pool is active.
 };
 
 struct GstResidualPool {
@@ -43,19 +43,6 @@ PoolState& state_of(gpointer pool) {
 
 GstBufferPoolClass& parent_class() {
   return *GST_BUFFER_POOL_CLASS(gst_residual_pool_parent_class);
-}
-
-/// As guarded(), for a pool that may have outlived its element.
-template <typename Work>
-bool guarded_in(GstBufferPool* pool, Work&& work) noexcept {
-  try {
-    work();
-    return true;
-  } catch (const std::exception& error) {
-    const Ref<GstElement> element(GST_ELEMENT(g_weak_ref_get(&state_of(pool).element)));
-    if (element) post_error(element.get(), error);
-    return false;
-  }
 }
 
 /// v4l2src tells a pool only the size of the driver's frames. If wider rows account for that size
@@ -107,7 +94,7 @@ bool adopt_config(GstBufferPool* pool, GstStructure* config) {
 
 gboolean set_config(GstBufferPool* pool, GstStructure* config) {
   bool adopted = false;
-  guarded_in(pool, [&] { adopted = adopt_config(pool, config); });
+  guarded(state_of(pool).element, [&] { adopted = adopt_config(pool, config); });
   return adopted && parent_class().set_config(pool, config);
 }
 
@@ -123,7 +110,7 @@ gboolean start(GstBufferPool* pool) {
   const auto prepare = [&] {
     state.allocator = make_frame_allocator(state.device, state.memory, size);
   };
-  if (guarded_in(pool, prepare) && parent_class().start(pool)) return TRUE;
+  if (guarded(state.element, prepare) && parent_class().start(pool)) return TRUE;
   stop(pool);  // GstBufferPool would leak the buffers that it did get.
   return FALSE;
 }
@@ -143,7 +130,8 @@ Ref<GstBuffer> new_frame(PoolState& state) {
 }
 
 GstFlowReturn alloc_buffer(GstBufferPool* pool, GstBuffer** buffer, GstBufferPoolAcquireParams*) {
-  const bool made = guarded_in(pool, [&] { *buffer = new_frame(state_of(pool)).release(); });
+  const bool made =
+      guarded(state_of(pool).element, [&] { *buffer = new_frame(state_of(pool)).release(); });
   return made ? GST_FLOW_OK : GST_FLOW_ERROR;
 }
 
@@ -155,7 +143,6 @@ const gchar** get_options(GstBufferPool* /*pool*/) {
 
 void finalize(GObject* pool) {
   const std::unique_ptr<PoolState> state(&state_of(pool));
-  g_weak_ref_clear(&state->element);
   G_OBJECT_CLASS(&parent_class())->finalize(pool);
 }
 
@@ -174,10 +161,8 @@ void gst_residual_pool_init(GstResidualPool* /*self*/) {}
 
 Ref<GstBufferPool> make_pool(GstElement* element, std::shared_ptr<cuda::Device> device,
                              Memory memory) {
-  auto state = std::make_unique<PoolState>();
-  g_weak_ref_init(&state->element, element);
-  state->device = std::move(device);
-  state->memory = memory;
+  auto state =
+      std::make_unique<PoolState>(PoolState{WeakElement(element), std::move(device), memory});
   gpointer pool = gst_object_ref_sink(g_object_new(gst_residual_pool_get_type(), nullptr));
   static_cast<GstResidualPool*>(pool)->state = state.release();
   return Ref<GstBufferPool>(GST_BUFFER_POOL(pool));

@@ -146,7 +146,8 @@ CUresult cuStreamDestroy(CUstream stream) {
 }
 
 CUresult cuStreamQuery(CUstream stream) {
-  DRIVER_CALL(Work);
+  DRIVER_CALL(Release);  // It is made even if the context could not be pushed.
+  if (outcome != CUDA_SUCCESS) return outcome;
   return stream->queue.empty() ? state.status() : CUDA_ERROR_NOT_READY;
 }
 

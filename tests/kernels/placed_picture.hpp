@@ -71,9 +71,9 @@ class PlacedPicture {
 
     view_ = {nullptr, 0, picture.width, picture.height, picture.sampling, Memory::Surface};
     RESIDUAL_CUDA(cuSurfObjectCreate, &view_.surface, &resource);
-    storage_ = context.own(array, [surface = view_.surface](CUarray owned) {
+    storage_ = context.own(array, "cuArrayDestroy", [surface = view_.surface](CUarray owned) {
       cuda::driver().cuSurfObjectDestroy(surface);
-      driver_function<decltype(cuArrayDestroy)>("cuArrayDestroy")(owned);
+      return driver_function<decltype(cuArrayDestroy)>("cuArrayDestroy")(owned);
     });
   }
 

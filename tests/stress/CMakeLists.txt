@@ -34,6 +34,11 @@ endif()
 if(TARGET residual_with_nvmm)
   residual_add_tests(faults DOUBLE SOURCES failing_new.cpp fault_test.cpp
                      LIBRARIES residual_with_nvmm stress_rig)
+  if(RESIDUAL_HAVE_CUDA_MEMORY)
+    target_sources(test-faults PRIVATE cuda_memory_stand_in.cpp)
+    target_compile_definitions(test-faults PRIVATE RESIDUAL_HAVE_CUDA_MEMORY)
+    target_link_libraries(test-faults PRIVATE PkgConfig::GST_CUDA)
+  endif()
 endif()
 
 add_executable(soak soak.cpp usage.cpp)

@@ -109,12 +109,15 @@ void Pipeline::hear(GstMessage* message) {
   const GstMessageType type = GST_MESSAGE_TYPE(message);
   g_autoptr(GError) report = nullptr;
   if (type == GST_MESSAGE_ERROR) gst_message_parse_error(message, &report, nullptr);
+  if (type == GST_MESSAGE_WARNING) gst_message_parse_warning(message, &report, nullptr);
   if (type == GST_MESSAGE_INFO) gst_message_parse_info(message, &report, nullptr);
   if (report == nullptr && type != GST_MESSAGE_EOS) return;
   const std::lock_guard lock(mutex_);
   news_.ended |= type == GST_MESSAGE_EOS;
   if (report != nullptr) {
-    (type == GST_MESSAGE_ERROR ? news_.errors : news_.infos)
+    (type == GST_MESSAGE_ERROR     ? news_.errors
+     : type == GST_MESSAGE_WARNING ? news_.warnings
+                                   : news_.infos)
         .push_back(std::string(GST_MESSAGE_SRC_NAME(message)) + ": " + report->message);
   }
   heard_.notify_all();

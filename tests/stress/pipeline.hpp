@@ -9,6 +9,7 @@ namespace residual::test {
 /// What a pipeline's bus has said.
 struct News {
   std::vector<std::string> errors;
+  std::vector<std::string> warnings;
   std::vector<std::string> infos;
   bool ended = false;
 };

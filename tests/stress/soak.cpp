@@ -105,6 +105,7 @@ class Soak {
     const guint64 goal = audit.metas_by(options_.memory) + frames;
     const News news = pipeline.run();
     if (!news.errors.empty()) throw Error(news.errors.front());
+    if (!news.warnings.empty()) throw Error(news.warnings.front());
     if (!audit.fault().empty()) throw Error(audit.fault());
     if (audit.metas_by(options_.memory) != goal) {
       throw Error(std::string("not every frame was measured by the route ") + options_.memory);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -56,11 +57,18 @@ class RESIDUAL_API Device {
   virtual std::unique_ptr<EglImage> register_egl_image(void* image) = 0;
 };
 
+/// Hears of the first CUDA call that fails where nothing can be thrown, as when memory is freed. No
+/// sum is affected. Any thread may call it, for as long as anything that the device made is alive.
+using WarningHandler = std::function<void(const CudaError&)>;
+
 /// Opens a device's primary context. Throws CudaError with the reason if there is no driver or no
 /// such device, or the library was built without CUDA. A later call tries again.
 RESIDUAL_API std::shared_ptr<Device> open_device(int ordinal = 0);
+RESIDUAL_API std::shared_ptr<Device> open_device(int ordinal, WarningHandler on_warning);
 
 /// Works in someone else's CUcontext, and holds `owner` to keep that context alive.
 RESIDUAL_API std::shared_ptr<Device> borrow_context(void* context, std::shared_ptr<void> owner);
+RESIDUAL_API std::shared_ptr<Device> borrow_context(void* context, std::shared_ptr<void> owner,
+                                                    WarningHandler on_warning);
 
 }  // namespace residual::cuda
