@@ -33,8 +33,8 @@ expect_answers_in with-cmake
 
 mkdir with-pkg-config
 export PKG_CONFIG_PATH=$libdir/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}
-read -ra flags <<<"$CXXFLAGS $(pkg-config --cflags --libs residual)"
+read -ra flags <<<"$CXXFLAGS $LDFLAGS $(pkg-config --cflags --libs residual)"
 "$CXX" -std=c++17 "$outside/sums.cpp" -o with-pkg-config/sums "${flags[@]}" -Wl,-rpath,"$libdir"
-read -ra flags <<<"$CFLAGS $(pkg-config --cflags --libs gstreamer-residual-1.0)"
+read -ra flags <<<"$CFLAGS $LDFLAGS $(pkg-config --cflags --libs gstreamer-residual-1.0)"
 "$CC" "$outside/meta.c" -o with-pkg-config/meta "${flags[@]}" -Wl,-rpath,"$libdir"
 expect_answers_in with-pkg-config
