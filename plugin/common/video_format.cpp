@@ -108,10 +108,10 @@ std::size_t VideoFormat::size() const {
 
 Ref<GstCaps> supported_caps(const char* feature) {
   const std::string memory = feature != nullptr ? std::string("(") + feature + ")" : "";
-  const std::string sides = "[1, " + std::to_string(kMaxFrameSide) + "]";
+  // Any size links, so that parse_caps() can name the limit. A link that fails would not.
   const auto structure = [&](const std::string& type) {
-    return type + memory + ", format={" + format_names(type) + "}, width=" + sides +
-           ", height=" + sides;
+    return type + memory + ", format={" + format_names(type) +
+           "}, width=" GST_VIDEO_SIZE_RANGE ", height=" GST_VIDEO_SIZE_RANGE;
   };
   const std::string text = structure("video/x-raw") + "; " + structure("video/x-bayer");
   return Ref<GstCaps>(gst_caps_from_string(text.c_str()));

@@ -103,7 +103,7 @@ gboolean sink_event(GstPad* pad, GstObject* element, GstEvent* event) {
     guarded(GST_ELEMENT(element), [&] { state.intake.value().forget_buffers(); });
   }
   if (!gst_pad_has_current_caps(state.source)) {
-    if (follows_caps(event)) return TRUE;
+    if (follows_caps(event) || type == GST_EVENT_GAP) return TRUE;  // A gap needs caps too.
     if (type == GST_EVENT_EOS) send_waiting_events(state);
   }
   return gst_pad_event_default(pad, element, owned.release());

@@ -58,11 +58,11 @@ void answer_accept_caps(GstPad* pad, GstElement* element, GstQuery* query) {
   try {
     require_readable(caps);
   } catch (const Error& error) {
-    if (gst_pad_is_linked(pad) && gst_caps_can_intersect(caps, any_raw_video().get())) {
-      gst_query_set_accept_caps_result(query, TRUE);
-    } else {
-      post_error(element, error, GST_MESSAGE_WARNING);  // The asker may have other choices.
-    }
+    const bool lets_pass =
+        gst_pad_is_linked(pad) && gst_caps_can_intersect(caps, any_raw_video().get());
+    gst_query_set_accept_caps_result(query, lets_pass);
+    // Only a warning, as the asker may have other choices.
+    if (!lets_pass) post_error(element, error, GST_MESSAGE_WARNING);
   }
 }
 

@@ -53,7 +53,8 @@ File open_file(const SinkSettings& settings) {
   const char* path = settings.location.empty() ? "-" : settings.location.c_str();
   const bool is_csv = settings.format == RecordFormat::Csv;
   g_autoptr(GError) error = nullptr;
-  File file(gst_residual_file_open(path, is_csv ? GST_RESIDUAL_FILE_CSV : GST_RESIDUAL_FILE_DEFAULT, &error),
+  File file(gst_residual_file_open(path, is_csv ? GST_RESIDUAL_FILE_CSV : GST_RESIDUAL_FILE_DEFAULT,
+                                   &error),
             gst_residual_file_close);
   if (!file) fail(GST_RESOURCE_ERROR_OPEN_WRITE, *error);
   append(file, "");  // So that a stream without records still gets its header.

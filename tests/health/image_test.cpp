@@ -91,6 +91,19 @@ TEST_CASE("the picture keeps the frame's time and metas, and its events come in 
   }
 }
 
+TEST_CASE("residualimage passes a gap on only once it has sent caps") {
+  Harness harness("residualimage");
+  const Picture picture = noise_picture("GRAY8", 32, 32);
+  harness.expect(picture);
+  CHECK(gst_harness_push_event(harness.raw(), gst_event_new_gap(0, GST_SECOND)));
+  harness.pass(buffer_of(picture));
+  CHECK(gst_harness_push_event(harness.raw(), gst_event_new_gap(GST_SECOND, GST_SECOND)));
+  for (const GstEventType type :
+       {GST_EVENT_STREAM_START, GST_EVENT_CAPS, GST_EVENT_SEGMENT, GST_EVENT_GAP}) {
+    CHECK(Ref<GstEvent>(gst_harness_pull_event(harness.raw()))->type == type);
+  }
+}
+
 TEST_CASE("residualimage names what it cannot do") {
   SECTION("a bank") {
     const Bin bin("residualimage filter=camera");

@@ -145,6 +145,7 @@ TEST_CASE("a pipeline's first error names unreadable video, once, whatever is up
       {"video/x-raw,format=GRAY16_BE ! decodebin", "", "GRAY16_BE"},
       {"video/x-raw,format=GRAY16_BE ! decodebin ! queue ! tee", "", "GRAY16_BE"},
       {"video/x-raw,format=GRAY16_BE ! pngenc ! pngdec ! queue", "", "GRAY16_BE"},
+      {"video/x-raw,format=GRAY8,width=16385,height=2", "", "16384x16384"},
       {"video/x-raw,format=NV12", "bit-depth=12", "NV12 has 8-bit samples"},
   }));
   CAPTURE(element, upstream);
@@ -163,6 +164,26 @@ TEST_CASE("a pipeline's first error names unreadable video, once, whatever is up
   CHECK(errors.front().is(GST_RESIDUAL_ERROR_FORMAT));
   CHECK_THAT(errors.front().text, ContainsSubstring(cause));
   CHECK(errors.size() == 2);  // The other is the source's.
+}
+
+TEST_CASE("an application that asks before it links is told what cannot be measured") {
+  const auto [format, accepted] = GENERATE(table<std::string, bool>(
+      {{"GRAY8,width=16384", true}, {"GRAY8,width=16385", false}, {"v210,width=48", false}}));
+  start_gstreamer();
+  const Ref<GstElement> element(
+      GST_ELEMENT(gst_object_ref_sink(gst_element_factory_make("residual", nullptr))));
+  const Ref<GstPad> pad(gst_element_get_static_pad(element.get(), "sink"));
+  const Ref<GstCaps> caps(gst_caps_from_string(("video/x-raw,height=2,format=" + format).c_str()));
+  CHECK(bool(gst_pad_query_accept_caps(pad.get(), caps.get())) == accepted);
+}
+
+TEST_CASE("an error's debug text names the code that found the fault") {
+  const Harness harness("residual backend=cpu");
+  gst_harness_push_event(harness.raw(), new_segment());
+  harness.push(Ref<GstBuffer>(gst_buffer_new()));
+  g_autofree gchar* debug = nullptr;
+  gst_message_parse_error(harness.message(GST_MESSAGE_ERROR).get(), nullptr, &debug);
+  CHECK_THAT(debug, ContainsSubstring("intake.cpp(") && ContainsSubstring("import"));
 }
 
 TEST_CASE("bytes without caps are named") {

@@ -98,7 +98,9 @@ def to_standard_output(writer, path):
     if writer is runner:
         config.write_text(config.read_text().replace(str(path), "'-'"))
     with open(path, "a") as file:
-        words = ["location=-" if word == f"location={path}" else word for word in command]
+        words = [
+            "location=-" if word == f"location={path}" else word for word in command
+        ]
         subprocess.run(words, check=True, stdout=file)
     return path.read_text()
 

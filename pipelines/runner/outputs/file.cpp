@@ -32,7 +32,8 @@ class RecordFile final : public Destination {
 
   void finish() override {
     g_autoptr(GError) error = nullptr;
-    if (file_ && !gst_residual_file_sync(file_.get(), &error)) throw DestinationGone(error->message);
+    if (file_ && !gst_residual_file_sync(file_.get(), &error))
+      throw DestinationGone(error->message);
   }
 
  private:
@@ -46,7 +47,8 @@ class RecordFile final : public Destination {
 
   const std::filesystem::path path_;
   const GstResidualFileFlags flags_;
-  std::unique_ptr<GstResidualFile, void (*)(GstResidualFile*)> file_{nullptr, gst_residual_file_close};
+  std::unique_ptr<GstResidualFile, void (*)(GstResidualFile*)> file_{nullptr,
+                                                                     gst_residual_file_close};
   std::atomic<bool> reopen_ = false;
 };
 
@@ -61,10 +63,7 @@ struct Format {
 class FileOutput final : public Spool {
  public:
   FileOutput(const Format& format, bool tiles, std::shared_ptr<RecordFile> file)
-      : Spool(format.name, file),
-        format_(format),
-        tiles_(tiles),
-        file_(std::move(file)) {}
+      : Spool(format.name, file), format_(format), tiles_(tiles), file_(std::move(file)) {}
 
   void write(const Record& record) override {
     const std::string text =
@@ -89,7 +88,8 @@ std::shared_ptr<Output> open_file(const Format& format, const FileConfig& config
 }  // namespace
 
 std::shared_ptr<Output> open_jsonl(const FileConfig& config) {
-  return open_file({"jsonl", GST_RESIDUAL_FILE_DEFAULT, gst_residual_result_to_json, gst_residual_alarm_to_json, "\n"},
+  return open_file({"jsonl", GST_RESIDUAL_FILE_DEFAULT, gst_residual_result_to_json,
+                    gst_residual_alarm_to_json, "\n"},
                    config);
 }
 
