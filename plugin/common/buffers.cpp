@@ -46,9 +46,9 @@ void copy_metas(GstBuffer* to, GstBuffer* from) {
 
 }  // namespace
 
-Mapping::Mapping(GstBuffer* buffer, guint first, guint count, GstMapFlags flags) {
+Mapping::Mapping(GstBuffer* buffer, guint first, guint count, guint flags) {
   GstMemory* memory = gst_buffer_get_memory_range(buffer, first, static_cast<gint>(count));
-  if (memory != nullptr && gst_memory_map(memory, &info_, flags)) return;
+  if (memory != nullptr && gst_memory_map(memory, &info_, GstMapFlags(flags))) return;
   if (memory != nullptr) gst_memory_unref(memory);
   const GstAllocator* allocator = gst_buffer_peek_memory(buffer, first)->allocator;
   throw Failure(GST_RESIDUAL_ERROR_FRAME,

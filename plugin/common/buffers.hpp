@@ -8,8 +8,9 @@ namespace residual::gst {
 /// which would make that unwritable.
 class Mapping {
  public:
-  /// More than one memory is merged into a copy, unless they adjoin. Throws Failure.
-  Mapping(GstBuffer* buffer, guint first, guint count, GstMapFlags flags = GST_MAP_READ);
+  /// More than one memory is merged into a copy, unless they adjoin. `flags` may go beyond
+  /// GstMapFlags, as GST_MAP_CUDA does. Throws Failure.
+  Mapping(GstBuffer* buffer, guint first, guint count, guint flags = GST_MAP_READ);
   Mapping(const Mapping&) = delete;
   Mapping& operator=(const Mapping&) = delete;
   ~Mapping();

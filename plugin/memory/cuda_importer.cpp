@@ -41,8 +41,7 @@ class CudaImporter final : public Importer {
     VideoFormat format = setup_.format;
     if (format.info) format.info = memory->info;  // Its rows are padded, with or without a meta.
     const PlaneLayout plane = locate_first_plane(format, buffer);
-    auto mapping =
-        std::make_shared<Mapping>(buffer, 0, 1, GstMapFlags(GST_MAP_READ | GST_MAP_CUDA));
+    auto mapping = std::make_shared<Mapping>(buffer, 0, 1, GST_MAP_READ | GST_MAP_CUDA);
 
     Frame frame;
     frame.view = {mapping->data() + plane.offset,

@@ -29,8 +29,8 @@ void init_class(gpointer klass, gpointer /*data*/) {
 void init_instance(GTypeInstance* instance, gpointer /*klass*/) {
   GstAllocator* allocator = GST_ALLOCATOR(instance);
   allocator->mem_type = GST_CUDA_MEMORY_TYPE_NAME;
-  allocator->mem_map = [](GstMemory* memory, gsize, GstMapFlags flags) -> gpointer {
-    return (flags & GST_MAP_CUDA) != 0 ? stand_in_of(memory)->pixels.get() : nullptr;
+  allocator->mem_map = [](GstMemory* memory, gsize, GstMapFlags) {
+    return stand_in_of(memory)->pixels.get();
   };
   allocator->mem_unmap = [](GstMemory*) {};
 }
