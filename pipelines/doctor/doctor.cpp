@@ -95,7 +95,7 @@ std::shared_ptr<cuda::Device> print_machine(int device_id) {
 
 bool print_choice(const char* label, const char* upstream, const std::string& options) {
   row(label);
-  const Outcome outcome = run_trial({"NV12", upstream, options, 1920, 1080});
+  const Outcome outcome = run_trial({"NV12", upstream, options, 1920, 1080, 1});
   if (outcome.fault.empty()) {
     std::cout << "backend=" << outcome.backend << " memory=" << outcome.memory << ", because "
               << outcome.reason << '\n';

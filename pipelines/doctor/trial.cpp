@@ -11,7 +11,6 @@
 namespace residual::doctor {
 namespace {
 
-constexpr std::size_t kFrames = 6;
 constexpr GstClockTime kPatience = 60 * GST_SECOND;
 constexpr const char* kRequestText = "filters=camera grid=4x3";
 
@@ -58,8 +57,8 @@ void watch(GstElement* pipeline, const char* name, GstPadProbeCallback keep, Evi
 }
 
 std::string describe(const Trial& trial) {
-  return "videotestsrc name=source pattern=snow num-buffers=" + std::to_string(kFrames) + " ! " +
-         (sampling_for(trial.format).mosaic ? "video/x-bayer" : "video/x-raw") +
+  return "videotestsrc name=source pattern=snow num-buffers=" + std::to_string(trial.frames) +
+         " ! " + (sampling_for(trial.format).mosaic ? "video/x-bayer" : "video/x-raw") +
          ",format=" + trial.format + ",width=" + std::to_string(trial.width) +
          ",height=" + std::to_string(trial.height) + " ! " + trial.upstream +
          " residual name=residual " + kRequestText + " " + trial.options + " ! fakesink";
@@ -93,13 +92,13 @@ bool agrees(GstResidualResult* result, const FrameSums& expected) {
 }
 
 std::string compare(const Trial& trial, const Evidence& evidence) {
-  if (evidence.sent.size() != kFrames || evidence.measured.size() != kFrames) {
-    return std::to_string(evidence.measured.size()) + " of " + std::to_string(kFrames) +
+  if (evidence.sent.size() != trial.frames || evidence.measured.size() != trial.frames) {
+    return std::to_string(evidence.measured.size()) + " of " + std::to_string(trial.frames) +
            " frames were measured";
   }
   const Sampling sampling = sampling_for(trial.format);
   const auto unpadded = static_cast<std::ptrdiff_t>(row_bytes(sampling, trial.width));
-  for (std::size_t i = 0; i < kFrames; ++i) {
+  for (std::size_t i = 0; i < trial.frames; ++i) {
     const SourceFrame& frame = evidence.sent[i];
     const FrameView view = {&frame.bytes[frame.offset], frame.stride != 0 ? frame.stride : unpadded,
                             trial.width, trial.height, sampling};

@@ -11,6 +11,7 @@ struct Trial {
   std::string options;   ///< The element's properties.
   int width = 644;
   int height = 362;
+  std::size_t frames = 6;  ///< More than the streams, so that a slot is used again.
 };
 
 struct Outcome {
