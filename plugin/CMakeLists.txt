@@ -16,6 +16,7 @@ add_library(residual_elements OBJECT
   common/property.cpp
   common/request_text.cpp
   common/video_format.cpp
+  common/yaml_list.cpp
   image/element.cpp
   image/pads.cpp
   image/renderer.cpp

@@ -11,6 +11,7 @@ add_library(runner_config STATIC
   config/properties.cpp
   config/source.cpp
   config/yaml.cpp
+  config/yaml_parser.cpp
   secrets.cpp)
 target_include_directories(runner_config PUBLIC .. PRIVATE ${PROJECT_SOURCE_DIR}/kernels/include)
 target_link_libraries(runner_config PUBLIC PkgConfig::GST PkgConfig::RUNNER PRIVATE PkgConfig::YAML)

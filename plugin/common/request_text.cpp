@@ -1,19 +1,17 @@
 #include "common/request_text.hpp"
 
 #include <glib.h>
-#include <yaml-cpp/depthguard.h>
-#include <yaml-cpp/yaml.h>
 
 #include <vector>
 
+#include "common/yaml_list.hpp"
 #include "residual/limits.hpp"
 
 namespace residual::gst {
 namespace {
 
-constexpr std::size_t kMaxTextKiB = 64;
-constexpr std::size_t kMaxExpandedMiB = 1;
-constexpr int kMaxLevels = 32;
+using Kind = YamlValue::Kind;
+
 constexpr const char* kExample = "as in \"kv, mine: [[1,0],[0,-2]]\"";
 
 bool has_nul(const std::string& text) {
@@ -40,65 +38,22 @@ std::vector<int> to_integers(const std::string& text, const char* separators, in
   return values;
 }
 
-[[noreturn]] void refuse_depth() {
-  throw Error("the text is nested past the limit of " + std::to_string(kMaxLevels) + " levels");
-}
-
-/// Follows aliases, and stops as soon as a limit is passed.
-void check_expansion(const YAML::Node& node, int level, std::size_t& bytes) {
-  if (level > kMaxLevels) refuse_depth();
-  bytes += 2 + node.Scalar().size();
-  if (bytes > kMaxExpandedMiB << 20) {
-    throw Error("its aliases expand past the limit of " + std::to_string(kMaxExpandedMiB) + " MiB");
-  }
-  for (const auto& child : node) {
-    if (node.IsMap()) check_expansion(child.first, level + 1, bytes);
-    check_expansion(node.IsMap() ? child.second : child, level + 1, bytes);
-  }
-}
-
-YAML::Node load_items(const std::string& text) {
-  if (text.size() > kMaxTextKiB << 10) {
-    throw Error("the text is longer than the limit of " + std::to_string(kMaxTextKiB) + " KiB");
-  }
-  // Only if the text does not close the list early is the second key found where it is put here.
-  // LoadAll() cannot tell that instead: after a stray comma it finds empty documents for ever.
-  const std::string before_end = "{items: [" + text + "\n], ";
-  YAML::Node map;
-  try {
-    map = YAML::Load(before_end + "end: }");
-  } catch (const YAML::DeepRecursion&) {
-    refuse_depth();
-  } catch (const YAML::Exception& error) {
-    throw Error(error.msg + "; expected the items of a YAML list, " + kExample);
-  }
-  if (map.size() != 2 ||
-      std::next(map.begin())->first.Mark().pos != static_cast<int>(before_end.size())) {
-    throw Error(std::string("expected the items of one YAML list, ") + kExample);
-  }
-  const YAML::Node items = map.begin()->second;
-  std::size_t bytes = 0;
-  check_expansion(items, 0, bytes);
-  const bool bracketed = items.size() == 1 && items[0].IsSequence();
-  return bracketed ? items[0] : items;
-}
-
-Filter to_filter(const std::string& name, const YAML::Node& rows) {
+Filter to_filter(const std::string& name, const YamlValue& rows) {
   // Valid text can spell an invalid name, with an escape such as "\0".
   if (!g_utf8_validate_len(name.data(), name.size(), nullptr)) {
     throw Error("a filter's name must be UTF-8 text without a NUL");
   }
   const std::string shape = "filter '" + name + "' must be a list of rows of integers, " + kExample;
-  if (!rows.IsSequence()) throw Error(shape);
+  if (rows.kind != Kind::List) throw Error(shape);
   Filter::Matrix taps;
-  for (const YAML::Node& row : rows) {
-    if (!row.IsSequence()) throw Error(shape);
+  for (const YamlValue& row : rows.children) {
+    if (row.kind != Kind::List) throw Error(shape);
     taps.emplace_back();
-    for (const YAML::Node& tap : row) {
-      if (!tap.IsScalar()) throw Error(shape);
-      const auto value = to_integer(tap.Scalar(), G_MININT64, G_MAXINT64);
+    for (const YamlValue& tap : row.children) {
+      if (tap.kind != Kind::Scalar) throw Error(shape);
+      const auto value = to_integer(tap.scalar, G_MININT64, G_MAXINT64);
       if (!value) {
-        throw Error("filter '" + name + "' has the tap '" + tap.Scalar() +
+        throw Error("filter '" + name + "' has the tap '" + tap.scalar +
                     "', which is not an integer within the limit of " +
                     std::to_string(kMaxFilterWeight));
       }
@@ -112,11 +67,15 @@ Filter to_filter(const std::string& name, const YAML::Node& rows) {
 
 Bank parse_filters(const std::string& text) {
   std::vector<Filter> filters;
-  for (const YAML::Node& item : load_items(text)) {
-    if (item.IsScalar()) {
-      for (Filter& filter : preset(item.Scalar())) filters.push_back(std::move(filter));
-    } else if (item.IsMap()) {
-      for (const auto& own : item) filters.push_back(to_filter(own.first.Scalar(), own.second));
+  const YamlValue list = parse_yaml_items(text, kExample);
+  const bool bracketed = list.children.size() == 1 && list.children[0].kind == Kind::List;
+  for (const YamlValue& item : (bracketed ? list.children[0] : list).children) {
+    if (item.kind == Kind::Scalar) {
+      for (Filter& filter : preset(item.scalar)) filters.push_back(std::move(filter));
+    } else if (item.kind == Kind::Map) {
+      for (std::size_t i = 0; i < item.children.size(); i += 2) {
+        filters.push_back(to_filter(item.children[i].scalar, item.children[i + 1]));
+      }
     } else {
       throw Error(std::string("each item must be a preset, or a name with its taps, ") + kExample);
     }

@@ -21,11 +21,10 @@ void check_limits(const Filter& filter) {
 
 std::string to_text(const Filter& filter) {
   std::string text = "{? \"";
-  for (const char letter : filter.name()) {
-    char escaped[sizeof "\\xFF"];
-    g_snprintf(escaped, sizeof escaped, "\\x%02hhX", letter);
-    const bool is_plain = letter != '"' && letter != '\\' && !g_ascii_iscntrl(letter);
-    text += is_plain ? std::string{letter} : escaped;
+  for (const char* at = filter.name().c_str(); *at != '\0'; at = g_utf8_next_char(at)) {
+    char escaped[sizeof "\\U0010FFFF"];
+    g_snprintf(escaped, sizeof escaped, "\\U%08X", g_utf8_get_char(at));
+    text += escaped;
   }
   text += "\" : [";
   for (int row = 0; row < filter.rows(); ++row) {
@@ -48,6 +47,7 @@ void try_input(const std::string& input) {
   for (const Filter& filter : bank->filters()) check_limits(filter);
 
   const Filter& last = bank->filters().back();
+  if (last.name().size() > 4096) return;  // Escaped, it would be past the limit on the text.
   const Bank again = gst::parse_filters(to_text(last));
   g_assert_cmpuint(again.size(), ==, 1);
   g_assert_true(again.filters()[0].name() == last.name() && again.filters()[0].same_taps(last));

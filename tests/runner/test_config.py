@@ -78,6 +78,10 @@ MISTAKES = [
     ("  b: {source: 'csi://front'}", "5:15", "csi://0", False),
     ("  b: {source: ${X}}", "5:", "put quotes around ${NAME}", False),
     ("  b: &b {source: *b}", "5:18", "inside its own anchor", False),
+    ("x-a: &tür 1", "5:6", "ASCII letters", False),
+    ("    then: *a", "5:11", "no anchor", False),
+    ('    then: "a\\0b"', "5:11", "NUL", False),
+    ("    health {}\n    then: a", "5:5", "':'", False),
     ("\tb: {source: test}", "5:", "tabs", False),
     ("outputs: {jsonl: a, csv: ./a}", "5:26", "another place", False),
     (
@@ -89,7 +93,7 @@ MISTAKES = [
     ("outputs: {mqtt: {host: h, topic: a/+}}", "5:34", "without +", False),
     ("outputs: {mqtt: {topic: a}}", "5:17", "expected the key 'host'", True),
     ("    health:\u00a0{}\n    then: a", "", "no-break space", False),
-    ("---\n, a", "6:1", "a comma outside brackets", False),
+    ("---\n, a", "6:1", "invalid YAML", False),
     ("```", "5:", "Markdown fence", False),
     ("---\nversion: 1", "6:1", "one YAML document", False),
 ]
@@ -158,9 +162,20 @@ cameras:
         ("\ufeff" + CLEAN, "utf-16-be"),
         (CLEAN.replace("\n", " \r\n").rstrip(), "utf-8"),
         (CLEAN.replace("\n", "\r"), "utf-8"),
+        (CLEAN.replace("\n", "\r"), "utf-16"),
+        (CLEAN.replace("\n", "\t\n\t\n \t# A note\n") + "\t", "utf-8"),
         (WRITTEN_OTHERWISE, "utf-8"),
     ],
-    ids=["BOM", "UTF-16", "big-endian", "CRLF", "CR", "anchors and defaults"],
+    ids=[
+        "BOM",
+        "UTF-16",
+        "big-endian",
+        "CRLF",
+        "CR",
+        "UTF-16 with CR",
+        "tabs",
+        "anchors and defaults",
+    ],
 )
 def test_a_file_as_people_save_it_means_the_same(site, text, encoding):
     site.environment["NAME"] = "tür"
@@ -170,7 +185,9 @@ def test_a_file_as_people_save_it_means_the_same(site, text, encoding):
     assert check(site, text, encoding).stdout == clean
 
 
-@pytest.mark.parametrize("name", ["null", "a\nb", "it's: [ü], #1", "-"])
+@pytest.mark.parametrize(
+    "name", ["null", "a\nb", "it's: [ü], #1", "-", 'a\\"\t\u2028\U0001f600 ']
+)
 def test_a_filter_keeps_any_name(site, name):
     residual = {"filters": [{name: [[1]]}]}
     site.configure({"a": {"source": frames(1), "residual": residual}}).call()
@@ -180,14 +197,15 @@ def test_a_filter_keeps_any_name(site, name):
 def test_a_legacy_encoding_is_named(site):
     result = check(site, CLEAN, "cp1252")
     assert result.returncode == 2
-    assert ":3:3: " in result.stderr and "UTF-8" in result.stderr
+    assert ":3:4: " in result.stderr and "UTF-8" in result.stderr
 
 
-def test_a_quote_that_is_never_closed_is_refused(site):
-    result = check(
-        site, 'version: 1\ncameras:\n  a:\n    source: "a.mp4\n    health: {}\n'
-    )
-    assert result.returncode == 2 and "never closed" in result.stderr
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_quote_that_is_never_closed_is_refused(site, encoding):
+    text = 'version: 1\ncameras:\n  a:\n    source: "a.mp4\n    health: {}\n'
+    result = check(site, text, encoding)
+    assert result.returncode == 2
+    assert ":4:13: this quote is never closed" in result.stderr
 
 
 @pytest.mark.parametrize("name", ["plain", "a b ! fakesink \"c\" 'd' \\e $(f) ü"])

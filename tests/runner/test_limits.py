@@ -12,7 +12,7 @@ from harness import PROGRAM, frames, gst_launch
 
 MIB = 1 << 20
 # The aim is one second, but a core that is shared runs at a fraction of its speed.
-CAPS = ["prlimit", "--cpu=3", f"--data={384 * MIB}"]
+CAPS = ["prlimit", "--cpu=2", f"--data={256 * MIB}"]
 ROOM = MIB - 200  # What fits in a configuration beside CAMERA.
 CAMERA = "version: 1\ncameras:\n  gate:\n    source: test\n"
 
@@ -130,6 +130,10 @@ def test_a_frame(site, size):
         "all brackets": ("x-a: " + "[" * ROOM, "32 levels"),
         "all dashes": ("x-a:\n" + "- " * (ROOM // 2), "32 levels"),
         "depth at the end": ("x-a: [" + "1," * (ROOM // 2) + "[" * 32, "32 levels"),
+        "depth at the end of a key": (
+            "x-a: [[" + "1," * (ROOM // 2) + "[" * 32,
+            "32 levels",
+        ),
         "cameras": (more_cameras(256), "256 cameras"),
         "all cameras": (more_cameras(40_000), "256 cameras"),
         "all filters": (

@@ -63,7 +63,7 @@ std::string baseline_name(const std::string& camera) {
 
 CameraConfig read_camera(const YamlNode& node, CameraConfig camera, Config& config) {
   node.allow_keys({"source", "residual", "health", "timeout", "then"});
-  camera.place = node.place;
+  camera.place = node.place.text();
   camera.source = read_source(node.require("source"), config);
   read_shared_keys(node, camera, config);
   if (camera.timeout == Seconds::zero()) {

@@ -1,9 +1,8 @@
 #include "runner/config/node.hpp"
 
-#include <yaml-cpp/emitter.h>
-
 #include <algorithm>
 #include <charconv>
+#include <cstring>
 #include <map>
 #include <numeric>
 #include <optional>
@@ -62,18 +61,34 @@ std::string word(const YamlNode& node) {
   return node.kind == YamlNode::Kind::Scalar && !node.scalar.empty() ? node.text() : "";
 }
 
+std::string flow_scalar(const std::string& text) {
+  const auto is_in_word = [](char letter) {
+    return g_ascii_isalnum(letter) || std::strchr("_.+-", letter) != nullptr;
+  };
+  if (text != "-" && std::all_of(text.begin(), text.end(), is_in_word)) return text;
+  if (!g_utf8_validate(text.c_str(), -1, nullptr)) return text;  // The element refuses it.
+  std::string quoted = "\"";
+  for (const char* at = text.c_str(); *at != '\0'; at = g_utf8_next_char(at)) {
+    const gunichar letter = g_utf8_get_char(at);
+    if (letter == '"' || letter == '\\') quoted += '\\';
+    const bool is_plain =
+        letter == ' ' || (g_unichar_isgraph(letter) && !g_unichar_isspace(letter));
+    quoted +=
+        is_plain ? take(g_utf8_substring(at, 0, 1)) : take(g_strdup_printf("\\U%08X", letter));
+  }
+  return quoted + '"';
+}
+
 std::string flow(const YamlNode& node) {
   if (node.kind == YamlNode::Kind::List) return "[" + node.flow_items() + "]";
   if (node.kind == YamlNode::Kind::Map) return "{" + node.flow_items() + "}";
-  YAML::Emitter list;
-  list << YAML::Flow << YAML::BeginSeq << node.text() << YAML::EndSeq;
-  return {list.c_str() + 1, list.size() - 2};
+  return flow_scalar(node.text());
 }
 
 }  // namespace
 
 void YamlNode::fail(const std::string& problem) const {
-  throw ConfigError(place + ": " + problem);
+  throw ConfigError(place.text() + ": " + problem);
 }
 
 void YamlNode::expected(const std::string& what) const {

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "runner/common.hpp"
+#include "runner/config/place.hpp"
 
 namespace residual::runner {
 
@@ -24,7 +24,7 @@ struct YamlNode {
                                   const std::string& after);
 
   Kind kind = Kind::Null;
-  std::string place;  ///< "file:line:column"
+  Place place;
   std::string scalar;
   std::vector<Pointer> items;
   std::vector<Entry> entries;  ///< In the order written, with merge keys applied.

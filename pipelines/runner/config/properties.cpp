@@ -62,7 +62,7 @@ Properties read_properties(const YamlNode& node, const char* factory, const Conf
         g_object_class_find_property(G_OBJECT_GET_CLASS(element.get()), name.c_str());
     properties[name] = read_value(*value, spec, config);
     set_property(element.get(), name, properties[name]);
-    fail_on_error(value->place, Message(gst_bus_pop_filtered(bus.get(), GST_MESSAGE_ERROR)));
+    fail_on_error(value->place.text(), Message(gst_bus_pop_filtered(bus.get(), GST_MESSAGE_ERROR)));
   }
   return properties;
 }

@@ -51,7 +51,7 @@ void need_element(const YamlNode& node, const std::string& factory, Config& conf
   if (Ref<GstElementFactory>(gst_element_factory_find(factory.c_str()))) return;
   const std::string problem = "GStreamer has no element '" + redact(factory) + "' on this machine";
   if (!matches("^(nv|cuda|v4l2)", factory)) node.fail(problem);
-  config.needs.push_back(node.place + ": " + problem);
+  config.needs.push_back(node.place.text() + ": " + problem);
 }
 
 /// Returns null if the text needs hardware that is not here.
