@@ -1,6 +1,7 @@
 # Everything that is installed. Its parts find each other by relative paths, so any prefix works.
 
 include(CMakePackageConfigHelpers)
+include(Manual)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/gst-residual)
 set(RESIDUAL_PLUGIN_INSTALL_DIR ${CMAKE_INSTALL_LIBDIR}/gstreamer-1.0)
@@ -35,8 +36,8 @@ install(FILES cmake/gst-residual-config.cmake ${PROJECT_BINARY_DIR}/gst-residual
         DESTINATION ${package_dir})
 
 install(FILES LICENSE TYPE DOC RENAME copyright)
-install(FILES README.md TYPE DOC)
-install(DIRECTORY docs TYPE DOC)
+set(data_dir ${CMAKE_INSTALL_DATADIR}/gst-residual)
+residual_install_manual(${data_dir})
 
 if(NOT RESIDUAL_GSTREAMER)
   return()
@@ -50,7 +51,6 @@ residual_find_libraries_in(gstresidual "$ORIGIN")
 residual_find_libraries_in(residual_plugin "$ORIGIN/..")
 residual_find_libraries_in(gst-residual "$ORIGIN/${RESIDUAL_BIN_TO_LIB}" "$ORIGIN/../lib")
 
-set(data_dir ${CMAKE_INSTALL_DATADIR}/gst-residual)
 install(DIRECTORY configs DESTINATION ${data_dir} FILES_MATCHING REGEX "\\.(yaml|json)$")
 install(FILES pipelines/deploy/alerts.yaml DESTINATION ${data_dir})
 install(DIRECTORY pipelines/examples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)

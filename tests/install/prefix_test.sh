@@ -15,6 +15,7 @@ unset GST_PLUGIN_PATH
 
 prefix/bin/gst-residual check prefix/share/gst-residual/configs/demo.yaml
 [[ $(ldd prefix/bin/gst-residual | grep -c "residual.* => $work/prefix/") == 2 ]]
+"$outside/../links_test.sh" prefix/share/doc/gst-residual
 
 # An empty entry in a search path stands for the working directory.
 if readelf --dynamic "$1"/{bin/gst-residual,lib/{,gstreamer-1.0/}lib*residual*.so} |
