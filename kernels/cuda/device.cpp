@@ -53,7 +53,7 @@ class DriverDevice final : public Device {
     // The driver does not promise whole pages, which V4L2 needs of a user pointer.
     const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
     std::size_t room = bytes + page;
-    const std::shared_ptr<void> allocation = context_.allocate(memory, room);
+    std::shared_ptr<void> allocation = context_.allocate(memory, room);
     void* start = allocation.get();
     return {allocation, std::align(page, bytes, start, room)};
   }

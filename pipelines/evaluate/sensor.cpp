@@ -1,6 +1,5 @@
 #include "evaluate/sensor.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "residual/limits.hpp"
@@ -30,7 +29,8 @@ void Sensor::add_noise(Image& image, double sigma) {
     const std::int16_t* noise = &table[random_() % (table.size() - width)];
     std::uint8_t* row = &image.at(0, y);
     for (int x = 0; x < width; ++x) {
-      row[x] = std::clamp(row[x] + ((noise[x] * scale + (1 << 15)) >> 16), 0, 255);
+      const int level = row[x] + ((noise[x] * scale + (1 << 15)) >> 16);
+      row[x] = level < 0 ? 0 : level > 255 ? 255 : level;
     }
   }
 }

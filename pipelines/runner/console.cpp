@@ -105,6 +105,7 @@ void add_summary(std::vector<std::string>& lines, const CameraStatus& camera) {
   lines.push_back(line);
 
   std::vector<std::string> means;
+  means.reserve(camera.means.size());
   for (const auto& [name, mean] : camera.means) {
     means.push_back(name + " " + number(mean.total / mean.count, "%.2f"));
   }

@@ -1,5 +1,6 @@
 #include "runner/secrets.hpp"
 
+#include <cstring>
 #include <mutex>
 #include <set>
 
@@ -8,7 +9,7 @@
 namespace residual::runner {
 namespace {
 
-constexpr std::string_view kMask = "***";
+constexpr const char* kMask = "***";
 
 /// A match is the password alone: in a URI's user part, where it runs to the last @ in case it is
 /// not encoded; in a URI's query; or after a key.
@@ -61,7 +62,7 @@ void add_secrets_in(const std::string& text) {
 
 std::string mask_passwords(const std::string& text) {
   const std::string valid = take(g_utf8_make_valid(text.c_str(), -1));
-  return take(g_regex_replace_literal(password_pattern(), valid.c_str(), -1, 0, kMask.data(),
+  return take(g_regex_replace_literal(password_pattern(), valid.c_str(), -1, 0, kMask,
                                       GRegexMatchFlags{}, nullptr));
 }
 
@@ -69,7 +70,7 @@ std::string redact(std::string text) {
   const std::lock_guard guard(secrets().lock);
   for (const std::string& secret : secrets().all) {
     for (auto at = text.find(secret); at != std::string::npos;
-         at = text.find(secret, at + kMask.size())) {
+         at = text.find(secret, at + std::strlen(kMask))) {
       text.replace(at, secret.size(), kMask);
     }
   }

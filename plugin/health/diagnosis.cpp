@@ -157,7 +157,7 @@ class Rules {
 
   std::optional<Tiles> bright() const {
     const auto white = [](const Tile& tile, int) { return tile.level >= kWhiteLevel; };
-    const Tiles tiles = tiles_where(now_, white);
+    Tiles tiles = tiles_where(now_, white);
     // A scene may be white by nature, and until it is learned, most of it may.
     const double all = now_.grid.tiles();
     const double usual = baseline_ ? tiles_where(baseline_->learned, white).size() : 0.9 * all;

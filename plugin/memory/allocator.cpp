@@ -143,13 +143,13 @@ void free_memory(GstAllocator* allocator, GstMemory* memory) {
   g_free(memory);
 }
 
-void finalize(GObject* allocator) {
+void finalize_allocator(GObject* allocator) {
   delete &blocks_of(allocator);
   G_OBJECT_CLASS(gst_residual_allocator_parent_class)->finalize(allocator);
 }
 
 void gst_residual_allocator_class_init(GstResidualAllocatorClass* klass) {
-  G_OBJECT_CLASS(klass)->finalize = finalize;
+  G_OBJECT_CLASS(klass)->finalize = finalize_allocator;
   klass->parent.alloc = allocate_copy;
   klass->parent.free = free_memory;
 }

@@ -46,8 +46,9 @@ auto identify(NvBufSurface* surface) {
 /// A surface's EGL image. One that someone else mapped is used, and left mapped.
 class EglMapping {
  public:
-  explicit EglMapping(NvBufSurface* surface) : surface_(surface), ours_(image() == nullptr) {
-    if (ours_ && (library().map(surface, 0) != 0 || image() == nullptr)) {
+  explicit EglMapping(NvBufSurface* surface)
+      : surface_(surface), mapper_(image() == nullptr ? &library() : nullptr) {
+    if (mapper_ != nullptr && (mapper_->map(surface, 0) != 0 || image() == nullptr)) {
       throw Failure(
           GST_RESIDUAL_ERROR_FRAME,
           "NvBufSurfaceMapEglImage failed, so CUDA cannot read the NVMM frame. No display "
@@ -60,7 +61,7 @@ class EglMapping {
   EglMapping& operator=(const EglMapping&) = delete;
 
   ~EglMapping() {
-    if (ours_ && is_of(surface_)) library().unmap(surface_, 0);
+    if (mapper_ != nullptr && is_of(surface_)) mapper_->unmap(surface_, 0);
   }
 
   void* image() const { return surface_->surfaceList->mappedAddr.eglImage; }
@@ -70,7 +71,7 @@ class EglMapping {
 
  private:
   NvBufSurface* const surface_;
-  const bool ours_;
+  const Library* const mapper_;  ///< Null if someone else mapped it.
   decltype(identify(nullptr)) identity_;
 };
 

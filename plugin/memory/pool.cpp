@@ -141,13 +141,13 @@ const gchar** get_options(GstBufferPool* /*pool*/) {
   return options;
 }
 
-void finalize(GObject* pool) {
+void finalize_pool(GObject* pool) {
   const std::unique_ptr<PoolState> state(&state_of(pool));
   G_OBJECT_CLASS(&parent_class())->finalize(pool);
 }
 
 void gst_residual_pool_class_init(GstResidualPoolClass* klass) {
-  G_OBJECT_CLASS(klass)->finalize = finalize;
+  G_OBJECT_CLASS(klass)->finalize = finalize_pool;
   klass->parent.get_options = get_options;
   klass->parent.set_config = set_config;
   klass->parent.start = start;

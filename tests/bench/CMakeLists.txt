@@ -3,7 +3,7 @@ add_test(NAME bench COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/command_test.sh $<TARGET
 set_tests_properties(bench PROPERTIES ENVIRONMENT "${RESIDUAL_TEST_ENVIRONMENT}")
 
 # The peer benchmark is run by hand. It takes in each peer that is installed.
-if(NOT RESIDUAL_HAVE_CUDA)
+if(NOT RESIDUAL_HAVE_CUDA OR RESIDUAL_SANITIZE)
   return()
 endif()
 pkg_check_modules(GST_CHECK REQUIRED IMPORTED_TARGET gstreamer-check-1.0)

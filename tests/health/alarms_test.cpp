@@ -50,7 +50,7 @@ TEST_CASE("white noise is taken out of a tile, and leaves the stated errors") {
   CHECK(rms([](auto& t) { return t.flux / t.flux_error(); }) == one);
 }
 
-TEST_CASE("noise and a gain ramp never make a blurred or covered view healthy", "[long]") {
+TEST_CASE("noise and a gain ramp never make a blurred or covered view healthy") {
   const double sigma = GENERATE(0, 5, 15);
   const bool noisy_from_the_start = GENERATE(true, false);
   const std::string view = GENERATE("sharp", "blurred", "covered");
@@ -79,7 +79,7 @@ TEST_CASE("noise and a gain ramp never make a blurred or covered view healthy", 
   }
 }
 
-TEST_CASE("noise that is not white does not pass for detail either", "[long]") {
+TEST_CASE("noise that is not white does not pass for detail either") {
   const std::string fault = GENERATE("blurred", "covered");
   Sensor sensor;
   const auto grainy = [&](Image& image, double) {
@@ -118,8 +118,7 @@ TEST_CASE("noise that comes later does not clear an alarm") {
   CHECK(camera.events == Events{"+blurred"});
 }
 
-TEST_CASE("dusk, infrared and a flash raise nothing, and a ten-minute cover raises one alarm",
-          "[long]") {
+TEST_CASE("dusk, infrared and a flash raise nothing, and a ten-minute cover raises one alarm") {
   Camera camera;
   camera.fps = 4;
   camera.learn();
@@ -166,7 +165,7 @@ Image yard() {
   return image;
 }
 
-TEST_CASE("a spray that leaves a plain scene's only detail free is a cover", "[long]") {
+TEST_CASE("a spray that leaves a plain scene's only detail free is a cover") {
   Camera camera;
   camera.sigma = GENERATE(3, 5, 8);
   const double level = GENERATE(60, 190);
@@ -201,8 +200,7 @@ TEST_CASE("a camera that may move can turn to a somewhat plainer view") {
   CHECK(camera.events.empty());
 }
 
-TEST_CASE("an infrared switch that flattens a noisy, plain scene is neither blur nor a cover",
-          "[long]") {
+TEST_CASE("an infrared switch that flattens a noisy, plain scene is neither blur nor a cover") {
   Image plain = scene();
   tone(plain, 0.15, 100);
   const Image day = GENERATE(true, false) ? plain : yard();
@@ -239,7 +237,7 @@ TEST_CASE("a still scene that an encoder repeats between key frames is not froze
   CHECK(camera.events.empty());
 }
 
-TEST_CASE("a fault that creeps in is not learned as normal", "[long]") {
+TEST_CASE("a fault that creeps in is not learned as normal") {
   const std::string fault = GENERATE("blurred", "covered", "dark");
   Camera camera;
   camera.fps = 2;
@@ -256,7 +254,7 @@ TEST_CASE("a fault that creeps in is not learned as normal", "[long]") {
   CHECK(camera.events == Events{"+" + fault, "-" + fault});
 }
 
-TEST_CASE("a scene that changes slowly is followed", "[long]") {
+TEST_CASE("a scene that changes slowly is followed") {
   const Image other = generated_scene(scene().width, scene().height, 6);
   Camera camera;
   camera.fps = 2;
@@ -272,7 +270,7 @@ TEST_CASE("a scene that changes slowly is followed", "[long]") {
   CHECK(camera.monitor.state() == State::Ok);
 }
 
-TEST_CASE("objects that pass while the scene is learned do not become part of it", "[long]") {
+TEST_CASE("objects that pass while the scene is learned do not become part of it") {
   Camera camera;
   camera.show(scene(), 11,
               [](Image& image, double t) { draw_object(image, 3 * t - 1, 0.5, 0.7, 240); });
@@ -281,7 +279,7 @@ TEST_CASE("objects that pass while the scene is learned do not become part of it
   CHECK(camera.monitor.state() == State::Ok);
 }
 
-TEST_CASE("a camera that starts behind a lens cap learns only once it sees a scene", "[long]") {
+TEST_CASE("a camera that starts behind a lens cap learns only once it sees a scene") {
   const double level = GENERATE(2, 90);
   Image cap = scene();
   tone(cap, 0, level);
@@ -305,7 +303,7 @@ TEST_CASE("a blank wall still shows the faults that need no scene") {
   CHECK(camera.events == Events{"+dark", "-dark", "+noisy"});
 }
 
-TEST_CASE("heavy traffic in front of a blank wall is not learned as a scene", "[long]") {
+TEST_CASE("heavy traffic in front of a blank wall is not learned as a scene") {
   Image wall = scene();
   tone(wall, 0, 60);
   Camera camera;
@@ -330,7 +328,7 @@ TEST_CASE("an alarm that is switched off is not replaced by a wrong one") {
   CHECK(camera.monitor.state() == State::Unknown);
 }
 
-TEST_CASE("sensitivity moves the least blur that raises an alarm", "[long]") {
+TEST_CASE("sensitivity moves the least blur that raises an alarm") {
   const auto least_blur = [](double sensitivity) {
     for (int tenths = 3; tenths < 30; ++tenths) {
       Camera camera({1, 1, sensitivity, {}});

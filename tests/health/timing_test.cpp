@@ -16,7 +16,7 @@ TEST_CASE("the state is learning for `learn` seconds") {
   CHECK(camera.monitor.state() == State::Ok);
 }
 
-TEST_CASE("an alarm comes after `hold` and within two seconds more, at any frame rate", "[long]") {
+TEST_CASE("an alarm comes after `hold` and within two seconds more, at any frame rate") {
   const double fps = GENERATE(1, 5, 30);
   const double hold = GENERATE(0, 2, 6);
   CAPTURE(fps, hold);
@@ -29,7 +29,7 @@ TEST_CASE("an alarm comes after `hold` and within two seconds more, at any frame
   CHECK(camera.times[0] - 5 <= hold + 2);
 }
 
-TEST_CASE("faults shorter than `hold` raise nothing, however often they come", "[long]") {
+TEST_CASE("faults shorter than `hold` raise nothing, however often they come") {
   const Image fault = GENERATE(true, false) ? blurred_scene() : covered_scene(1);
   Camera camera;
   camera.learn();
@@ -51,7 +51,7 @@ TEST_CASE("a fault that lets up for a moment is still one alarm") {
   CHECK(camera.events == Events{"+blurred"});
 }
 
-TEST_CASE("a blur too slight to raise the alarm is enough to keep it up", "[long]") {
+TEST_CASE("a blur too slight to raise the alarm is enough to keep it up") {
   const auto least_blur_with_alarm = [](const Image& before) {
     int hundredths = 30;
     for (; hundredths < 200; hundredths += 3) {

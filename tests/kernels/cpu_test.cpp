@@ -275,10 +275,11 @@ TEST_CASE("a refused call leaves the CPU engine usable") {
 TEST_CASE("one thread submits while another collects") {
   const auto engine = make_cpu_engine();
   std::vector<test::Case> cases;
+  cases.reserve(40);
   for (unsigned seed = 0; seed < 40; ++seed) cases.push_back(test::random_case(seed));
   std::vector<std::promise<FrameSums>> results(cases.size());
 
-  const auto collector = std::async(std::launch::async, [&] {
+  [[maybe_unused]] const auto collector = std::async(std::launch::async, [&] {
     for (auto& result : results) {
       while (!engine->poll({})) std::this_thread::yield();
       FrameSums sums;

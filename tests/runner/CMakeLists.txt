@@ -24,6 +24,8 @@ foreach(plugin ${plugins})
   add_runner_test(${plugin} -m ${plugin})
   set_tests_properties(runner.${plugin} PROPERTIES LABELS needs-${plugin})
 endforeach()
+# These mostly wait, so they start first.
+set_tests_properties(runner.jpeg runner.alarms PROPERTIES COST 100)
 # A sanitizer's build cannot keep to the caps on CPU time and memory.
 if(NOT RESIDUAL_SANITIZE)
   set_property(TEST runner.limits APPEND PROPERTY ENVIRONMENT RESIDUAL_TEST_CAPS=1)

@@ -8,8 +8,8 @@ namespace residual::runner {
 namespace {
 
 std::vector<std::string> nicks_of(const GEnumClass& choices) {
-  std::vector<std::string> nicks;
-  for (guint i = 0; i < choices.n_values; ++i) nicks.emplace_back(choices.values[i].value_nick);
+  std::vector<std::string> nicks(choices.n_values);
+  for (guint i = 0; i < choices.n_values; ++i) nicks[i] = choices.values[i].value_nick;
   return nicks;
 }
 

@@ -109,9 +109,13 @@ inline std::uint32_t weigh_bytes(std::uint32_t bytes, const std::uint32_t (&weig
 }
 
 inline std::uint32_t pick_bytes(std::uint32_t low, std::uint32_t high, std::uint32_t selector) {
+  const std::uint64_t both = std::uint64_t{high} << 32 | low;
+  const std::uint32_t first = selector & 7;
+  // Most selectors take four bytes in a row, and the double spends much of its time here.
+  if (selector == 0x3210 + 0x1111 * first && first <= 4) return both >> 8 * first;
   const auto byte = [&](int i) {
     const int index = static_cast<int>(selector >> 4 * i & 7);
-    return std::uint32_t{part<std::uint8_t>(std::uint64_t{high} << 32 | low, index)} << 8 * i;
+    return std::uint32_t{part<std::uint8_t>(both, index)} << 8 * i;
   };
   return byte(0) | byte(1) | byte(2) | byte(3);
 }

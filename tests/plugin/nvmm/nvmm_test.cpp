@@ -45,6 +45,7 @@ class NvmmHarness : public Harness {
 
 std::vector<Surface> four_surfaces(int width = 48, int height = 20) {
   std::vector<Surface> all;
+  all.reserve(4);
   for (unsigned seed = 0; seed < 4; ++seed)
     all.emplace_back(noise_picture("NV12", width, height, seed));
   return all;
@@ -238,7 +239,7 @@ TEST_CASE("the CPU back end says how to get NVMM frames to it") {
   CHECK_THAT(harness.report().text, ContainsSubstring("nvvidconv"));
 }
 
-TEST_CASE("a long run with restarts, flushes and failures leaks nothing", "[double][long]") {
+TEST_CASE("a long run with restarts, flushes and failures leaks nothing", "[double]") {
   const CudaDouble driver;
   const Jetson jetson;
   const Picture tiny = noise_picture("NV12", 4, 2);
