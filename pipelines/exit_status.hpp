@@ -1,10 +1,18 @@
 #pragma once
 
-/// What gst-residual exits with. An exception that reaches main() is a failure.
+#include <stdexcept>
+
+/// What gst-residual exits with.
 namespace residual {
 
 inline constexpr int kSuccess = 0;
 inline constexpr int kFailure = 1;  ///< Something failed while running.
 inline constexpr int kUsage = 2;    ///< The call or the configuration is wrong.
+
+/// Ends the program with kUsage. Any other exception ends it with kFailure.
+class WrongCall : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
 
 }  // namespace residual

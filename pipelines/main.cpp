@@ -91,7 +91,8 @@ void declare_bench(CLI::App& command, bench::Options& options) {
       ->check(between(1, 10000));
   command.add_option("--seconds", options.seconds, "Time spent on each figure")
       ->check(between(0.001, 60));
-  command.add_option("--device-id", options.device_id, "CUDA device, which must then exist");
+  command.add_option("--device-id", options.device_id, "CUDA device, which must then exist")
+      ->check(CLI::NonNegativeNumber);
   command.add_flag("--no-unified", options.no_unified, "Leave out the unified-memory route");
   command.add_flag("--json", options.json, "Print JSON, not a table");
 }
@@ -129,7 +130,9 @@ int run_program(int argc, char** argv) {
     return kUsage;
   }
   load_own_plugin();
-  return chosen();
+  const int status = chosen();
+  if (!std::cout.flush()) throw std::runtime_error("cannot write standard output");
+  return status;
 }
 
 }  // namespace
@@ -140,6 +143,7 @@ int main(int argc, char** argv) {
     return residual::run_program(argc, argv);
   } catch (const std::exception& error) {
     std::cerr << "gst-residual: " << error.what() << '\n';
-    return residual::kFailure;
+    const bool is_wrong_call = dynamic_cast<const residual::WrongCall*>(&error) != nullptr;
+    return is_wrong_call ? residual::kUsage : residual::kFailure;
   }
 }

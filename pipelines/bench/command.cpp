@@ -8,7 +8,7 @@
 namespace residual::bench {
 namespace {
 
-Plan make_plan(const Options& options) {
+Plan make_plan(const Options& options) try {
   sampling_for(options.format);
   std::vector<Filter> filters;
   for (const std::string& name : options.filters) {
@@ -21,6 +21,8 @@ Plan make_plan(const Options& options) {
           options.fps,
           std::chrono::duration_cast<Clock::duration>(budget),
           !options.no_unified};
+} catch (const Error& error) {
+  throw WrongCall(error.what());
 }
 
 /// Null if there is no GPU, unless the user asked for one.
@@ -37,15 +39,9 @@ std::shared_ptr<cuda::Device> find_gpu(const Options& options) {
 }  // namespace
 
 int run(const Options& options) {
-  std::optional<Plan> plan;
-  try {
-    plan = make_plan(options);
-  } catch (const Error& error) {
-    std::cerr << "gst-residual: " << error.what() << '\n';
-    return kUsage;
-  }
-  const Survey survey = run_survey(find_gpu(options).get(), *plan);
-  (options.json ? print_json : print_table)(std::cout, *plan, survey);
+  const Plan plan = make_plan(options);
+  const Survey survey = run_survey(find_gpu(options).get(), plan);
+  (options.json ? print_json : print_table)(std::cout, plan, survey);
   return kSuccess;
 }
 

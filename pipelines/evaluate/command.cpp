@@ -20,7 +20,7 @@ void try_incidents(const Footage& footage, const Options& options, Report& repor
   int trial = 0;
   for (const double sigma : options.sigmas) {
     if (still && sigma < kLeastSigma) {
-      throw std::runtime_error("a still picture needs --noise of 0.5 or more, or it is frozen");
+      throw WrongCall("a still picture needs --noise of 0.5 or more, or it is frozen");
     }
     for (const Incident& incident : incidents()) {
       // In a video, the incidents start at scattered times, so that they meet whatever it shows.
@@ -44,7 +44,6 @@ int run(const Options& options) {
     }
   }
   report.print(std::cout);
-  if (!std::cout.flush()) throw std::runtime_error("cannot write the report");
   if (!options.required_percent || report.reaches(*options.required_percent)) {
     return kSuccess;
   }

@@ -1,9 +1,11 @@
 #pragma once
 
-#include <gst/gst.h>
+#include <gst/residual/residual.h>
 
 #include <memory>
 #include <stdexcept>
+
+#include "exit_status.hpp"
 
 namespace residual::evaluate {
 
@@ -32,6 +34,10 @@ class Launch {
     g_autoptr(GError) error = nullptr;
     gst_message_parse_error(message, &error, nullptr);
     gst_message_unref(message);
+    if (g_error_matches(error, GST_RESIDUAL_ERROR, GST_RESIDUAL_ERROR_PROPERTY) ||
+        g_error_matches(error, GST_RESIDUAL_ERROR, GST_RESIDUAL_ERROR_FORMAT)) {
+      throw WrongCall(error->message);
+    }
     throw std::runtime_error(error->message);
   }
 

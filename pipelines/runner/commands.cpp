@@ -70,7 +70,6 @@ int print_launch_lines(const std::string& file) {
     if (source.kind == Source::Kind::Test) std::cout << " (only `run` paints the test scene)";
     std::cout << '\n' << launch_command(camera) << '\n';
   }
-  if (!std::cout.flush()) throw std::runtime_error("cannot write standard output");
   return kSuccess;
 }
 

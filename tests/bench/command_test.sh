@@ -19,11 +19,13 @@ expect_refusal "unsupported format v210" --format v210
 expect_refusal 16384 --size 20000x10
 expect_refusal "not a number" --fps nan
 expect_refusal "not a number" --seconds nan
+expect_refusal "device-id" --device-id -1
 
 export CUDA_VISIBLE_DEVICES=
 "${bench[@]}" --json | expect_json '.gpu == null and .filters == ["kb", "kv"] and .grid == [2, 1]
   and (.routes | map(.memory)) == ["host"] and .routes[0].latency_us.p50 > 0'
 [[ $("${bench[@]}") == *"Work: 64x32 GRAY8"* ]]
+[[ $("${bench[@]}" 2>&1 >/dev/full || echo "status $?") == *"cannot write"*"status 1" ]]
 
 if [[ ${2:-} ]]; then
   export LD_LIBRARY_PATH=$2

@@ -32,5 +32,6 @@ gst-launch-1.0 -q audiotestsrc num-buffers=5 ! avimux ! filesink location=sound.
 fails 1 'it holds no picture' sound.avi
 fails 2 'absent.mp4' absent.mp4
 fails 2 'not a number' --hold nan
-fails 1 'at least 4x4' --grid 2x2
-fails 1 'frozen' --noise 0
+fails 2 'at least 4x4' --grid 2x2
+fails 2 'COLUMNSxROWS' --grid foo
+fails 2 'frozen' --noise 0
