@@ -44,11 +44,10 @@ const char* closing_for(const GstResidualFile& file, std::string_view text) {
   return is_csv && std::count(text.begin(), text.end(), '"') % 2 != 0 ? "\"\n" : "\n";
 }
 
-/// Finds out how a file that has lines starts and ends. The shell opens standard output for writing
-/// only, so the file is opened again.
-void read_back(GstResidualFile& file, off_t size) {
-  g_autofree gchar* path = g_strdup_printf("/proc/self/fd/%d", file.descriptor);
+/// Finds out how a file that has lines starts and ends. Returns 0, or why it cannot be read.
+int read_back(GstResidualFile& file, const char* path, off_t size) {
   const int reader = open(path, O_RDONLY | O_CLOEXEC);
+  if (reader < 0) return errno;
   g_autofree auto* buffer = g_new(char, kLongestRow);
   const auto read_from = [&](off_t offset) {
     const ssize_t count = pread(reader, buffer, kLongestRow, offset);
@@ -56,7 +55,21 @@ void read_back(GstResidualFile& file, off_t size) {
   };
   file.lacks_header = read_from(0).rfind(file.header, 0) != 0;
   file.closing = closing_for(file, read_from(std::max<off_t>(size - kLongestRow, 0)));
-  if (reader >= 0) close(reader);
+  close(reader);
+  return 0;
+}
+
+/// Rows under another header would be read as its columns. But standard output may be a log, and
+/// is never refused.
+bool follow_on(GstResidualFile& file, const char* path, bool is_standard_output, off_t size,
+               GError** error) {
+  const int cause = read_back(file, is_standard_output ? "/dev/stdout" : path, size);
+  if (is_standard_output || *file.header == '\0') return true;
+  if (cause != 0) return fail(file, "read the header of", cause, error);
+  if (!file.lacks_header) return true;
+  g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
+              "cannot append to %s: its first line is not the CSV header; move it away", path);
+  return false;
 }
 
 /// Returns how much was written. If that is not all, errno says why.
@@ -101,13 +114,7 @@ GstResidualFile* gst_residual_file_open(const gchar* path, GstResidualFileFlags 
   }
   const std::optional<off_t> size = size_of(*file);
   file->lacks_header = !size;
-  if (size > 0) read_back(*file, size.value_or(0));
-  // Rows under another header would be read as its columns. Standard output may be a log.
-  if (size && file->lacks_header && !is_standard_output) {
-    g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
-                "cannot append to %s: its first line is not the CSV header; move it away", path);
-    return nullptr;
-  }
+  if (size > 0 && !follow_on(*file, path, is_standard_output, *size, error)) return nullptr;
   return g_steal_pointer(&file);
 }
 

@@ -224,6 +224,25 @@ def test_a_fifo_needs_no_reader_at_first_and_outlasts_one(site):
     assert site.stop() == 0
 
 
+@pytest.mark.parametrize("path", ["-", "fifo"])
+def test_a_reload_neither_restarts_a_stream_nor_loses_what_is_unread(site, path):
+    os.mkfifo(site.directory / "fifo")
+    site.configure({"a": {"source": SMALL_SCENE}}, {"csv": path, **site.prometheus()})
+    site.start(stdout=subprocess.PIPE)
+    site.wait_for_frames("a")
+    site.reload()
+    site.wait_for_frames("a")
+    with (
+        site.process.stdout
+        if path == "-"
+        else open(site.directory / path, "rb") as rows
+    ):
+        site.process.terminate()
+        header, first, *others = rows
+    assert header.startswith(b"version,") and first.startswith(b"1,a,0,")
+    assert header not in others
+
+
 def test_a_full_disk_fails_a_file(site):
     result = site.configure({"a": {"source": frames(9)}}, {"csv": "/dev/full"}).call()
     assert result.returncode == 1

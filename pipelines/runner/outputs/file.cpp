@@ -17,7 +17,7 @@ class RecordFile final : public Destination {
   void request_reopen() { reopen_ = true; }
 
   bool tend() override {
-    if (reopen_.exchange(false)) file_.reset();
+    if (reopen_.exchange(false) && can_be_rotated()) file_.reset();
     if (!file_) open();
     return false;
   }
@@ -37,6 +37,12 @@ class RecordFile final : public Destination {
   }
 
  private:
+  /// Anything else would get a second header, and a FIFO would lose what has not been read.
+  bool can_be_rotated() const {
+    std::error_code unknown;
+    return path_ != FileConfig::kStandardOutput && !std::filesystem::is_other(path_, unknown);
+  }
+
   void open() {
     std::error_code reported_below;
     std::filesystem::create_directories(path_.parent_path(), reported_below);
