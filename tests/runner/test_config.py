@@ -78,6 +78,7 @@ MISTAKES = [
     ("  b: {source: 'csi://front'}", "5:15", "csi://0", False),
     ("  b: {source: ${X}}", "5:", "put quotes around ${NAME}", False),
     ("  b: &b {source: *b}", "5:18", "inside its own anchor", False),
+    ("outputs: {prometheus:}", "5:", "a space after ':'", False),
     ("x-a: &tür 1", "5:6", "ASCII letters", False),
     ("    then: *a", "5:11", "no anchor", False),
     ('    then: "a\\0b"', "5:11", "NUL", False),
@@ -163,7 +164,7 @@ cameras:
         (CLEAN.replace("\n", " \r\n").rstrip(), "utf-8"),
         (CLEAN.replace("\n", "\r"), "utf-8"),
         (CLEAN.replace("\n", "\r"), "utf-16"),
-        (CLEAN.replace("\n", "\t\n\t\n \t# A note\n") + "\t", "utf-8"),
+        ("\t\n" + CLEAN.replace("\n", "\t\n\t\n \t# A note\n") + "\t", "utf-8-sig"),
         (WRITTEN_OTHERWISE, "utf-8"),
     ],
     ids=[
@@ -192,6 +193,11 @@ def test_a_filter_keeps_any_name(site, name):
     residual = {"filters": [{name: [[1]]}]}
     site.configure({"a": {"source": frames(1), "residual": residual}}).call()
     assert [each["name"] for each in site.records()[0]["filters"]] == [name]
+
+
+def test_letters_whose_utf_16_looks_like_line_feeds_and_tabs_are_kept(site):
+    name = "\u090a\u0923"
+    assert f"# {name} " in check(site, CAMERA.replace("gate", name), "utf-16").stdout
 
 
 def test_a_legacy_encoding_is_named(site):

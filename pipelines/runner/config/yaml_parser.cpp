@@ -23,9 +23,13 @@ std::string read_file(const std::filesystem::path& file) {
   return bytes;
 }
 
-/// YAML allows tabs on a line that is blank or a comment, and libyaml does not.
+/// YAML allows tabs on a line that is blank or a comment, and libyaml does not. In UTF-16, such
+/// bytes may be halves of letters.
 std::string untab_empty_lines(std::string bytes) {
-  for (std::size_t start = 0; start < bytes.size();) {
+  if (!g_utf8_validate_len(bytes.data(), bytes.size(), nullptr)) return bytes;
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  for (std::size_t start = starts_with(bytes, kByteOrderMark) ? kByteOrderMark.size() : 0;
+       start < bytes.size();) {
     const std::size_t text = std::min(bytes.find_first_not_of(" \t", start), bytes.size());
     if (text == bytes.size() || std::string_view("#\r\n").find(bytes[text]) != std::string::npos) {
       std::fill(&bytes[start], &bytes[text], ' ');
@@ -50,6 +54,9 @@ std::string advice_for(const std::string& bytes, std::size_t line_number) {
 
   std::string advice;
   if (matches(R"([{[].*\$\{)", line)) advice += "; inside braces, put quotes around ${NAME}";
+  if (matches(R"([{[].*:[][{},])", line)) advice += "; inside braces, put a space after ':'";
+  if (matches(R"([{[].*\?)", line)) advice += "; inside braces, put quotes around text with a '?'";
+  if (matches("^%YAML", line)) advice += "; remove this line";
   if (matches("\t", line)) advice += "; indent with spaces, not tabs";
   if (matches("^```", line)) advice += "; remove the Markdown fence";
   if (matches(R"(\xC2\xA0)", bytes)) {
