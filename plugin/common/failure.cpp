@@ -46,8 +46,7 @@ void post_error(const WeakElement& element, const std::exception& error, GstMess
 
 cuda::WarningHandler post_warnings_for(GstElement* element) {
   return [weak = WeakElement(element)](const CudaError& error) {
-    post_error(weak, CudaError(error.what() + std::string("; no sum is affected")),
-               GST_MESSAGE_WARNING);
+    post_error(weak, error, GST_MESSAGE_WARNING);
   };
 }
 

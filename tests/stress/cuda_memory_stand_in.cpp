@@ -4,6 +4,8 @@
 #include <gst/cuda/gstcudamemory.h>
 #pragma GCC visibility pop
 
+#include <cstring>
+
 #include "support/gpu.hpp"
 
 namespace residual::test {
@@ -12,7 +14,8 @@ namespace {
 constexpr const char* kHandleKey = "context-handle";
 
 struct StandIn : GstCudaMemory {
-  std::shared_ptr<void> pixels;
+  std::vector<guint8> on_host;
+  std::shared_ptr<void> on_device;
   Ref<GstObject> owner;
 };
 
@@ -29,8 +32,11 @@ void init_class(gpointer klass, gpointer /*data*/) {
 void init_instance(GTypeInstance* instance, gpointer /*klass*/) {
   GstAllocator* allocator = GST_ALLOCATOR(instance);
   allocator->mem_type = GST_CUDA_MEMORY_TYPE_NAME;
-  allocator->mem_map = [](GstMemory* memory, gsize, GstMapFlags) {
-    return stand_in_of(memory)->pixels.get();
+  allocator->mem_map_full = [](GstMemory* memory, GstMapInfo* info, gsize) {
+    guint flags = 0;  // GST_MAP_CUDA is outside the range of the enum.
+    std::memcpy(&flags, &info->flags, sizeof flags);
+    StandIn& frame = *stand_in_of(memory);
+    return (flags & GST_MAP_CUDA) != 0 ? frame.on_device.get() : frame.on_host.data();
   };
   allocator->mem_unmap = [](GstMemory*) {};
 }
@@ -47,8 +53,9 @@ Ref<GstObject> new_allocator() {
 GstMemory* new_cuda_memory(const Picture& picture) {
   const std::shared_ptr<cuda::Device> device = gpu();
   const std::vector<guint8> bytes = bytes_of(buffer_of(picture).get());
-  auto* memory = new StandIn{{}, device->allocate(Memory::Device, bytes.size()), new_allocator()};
-  device->upload(memory->pixels.get(), bytes.data(), bytes.size());
+  auto* memory =
+      new StandIn{{}, bytes, device->allocate(Memory::Device, bytes.size()), new_allocator()};
+  device->upload(memory->on_device.get(), bytes.data(), bytes.size());
 
   // Any object will do as the context, which is only referenced and asked for its handle.
   g_object_set_data(G_OBJECT(memory->owner.get()), kHandleKey, device->context());

@@ -57,8 +57,9 @@ class RESIDUAL_API Device {
   virtual std::unique_ptr<EglImage> register_egl_image(void* image) = 0;
 };
 
-/// Hears of the first CUDA call that fails where nothing can be thrown, as when memory is freed. No
-/// sum is affected. Any thread may call it, for as long as anything that the device made is alive.
+/// Hears of the first CUDA call that fails where nothing can be thrown, as when memory is freed. If
+/// the cause also spoils a frame, that frame still gets its CudaError. Any thread may call it, for
+/// as long as anything that the device made is alive.
 using WarningHandler = std::function<void(const CudaError&)>;
 
 /// Opens a device's primary context. Throws CudaError with the reason if there is no driver or no
