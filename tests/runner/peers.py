@@ -3,12 +3,13 @@
 import getpass
 import json
 import os
+import select
 import shutil
 import socket
 import subprocess
 from pathlib import Path
 
-from harness import free_port, wait_for
+from harness import PATIENCE, free_port, wait_for
 
 
 class Peer:
@@ -46,6 +47,7 @@ class RtspCamera(Peer):
 
     def do(self, command):
         print(command, file=self.process.stdin, flush=True)
+        assert select.select([self.process.stdout], [], [], PATIENCE)[0], "it hangs"
         assert self.process.stdout.readline().strip() == command
 
 

@@ -13,7 +13,7 @@ gi.require_version("GstRtspServer", "1.0")
 from gi.repository import GLib, Gst, GstRtspServer
 
 STREAMS = (
-    "( videotestsrc is-live=true ! "
+    "( videotestsrc name=sensor is-live=true ! "
     "video/x-raw,format=I420,width=160,height=120,framerate=30/1 ! valve name=shutter ! "
     "jpegenc ! rtpjpegpay name=pay0 "
     "audiotestsrc is-live=true ! audio/x-raw,rate=8000 ! mulawenc ! rtppcmupay name=pay1 )"
@@ -39,7 +39,8 @@ def obey(_channel, _condition, server, sessions):
         if command == "silence":
             streams.get_by_name("shutter").set_property("drop", True)
         elif command == "end":
-            streams.send_event(Gst.Event.new_eos())
+            # The sound is blocked unless a client asks for it, and would never take the event.
+            streams.get_by_name("sensor").send_event(Gst.Event.new_eos())
     if command == "disconnect":
         server.client_filter(lambda *_: GstRtspServer.RTSPFilterResult.REMOVE)
     print(command, flush=True)
