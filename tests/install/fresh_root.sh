@@ -3,6 +3,7 @@
 # Run it as root.
 #
 #   fresh_root.sh package DEB [VIDEO]  installs the package, runs the main job, and purges it
+#   fresh_root.sh service DEB          installs it, boots with systemd-nspawn, and uses the service
 #   fresh_root.sh readme               clones the last commit, and runs the README's two commands
 #
 # SUITE and MIRROR default to this system's. DEBOOTSTRAP_OPTIONS go to debootstrap, and TMPDIR
@@ -11,8 +12,8 @@ set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 
 case ${1-}:$# in
-  package:[23] | readme:1) ;;
-  *) echo "usage: $0 package DEB [VIDEO] | readme" >&2 && exit 2 ;;
+  package:[23] | service:2 | readme:1) ;;
+  *) echo "usage: $0 package DEB [VIDEO] | service DEB | readme" >&2 && exit 2 ;;
 esac
 
 suite=${SUITE:-$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)}
@@ -38,6 +39,14 @@ try_package() {
   (($# < 2)) || cp "$2" "$root/tmp/video.mp4"
   cp "$here/use_package.sh" "$root/tmp"
   inside /tmp/use_package.sh
+}
+
+try_service() {
+  cp "$1" "$root/root/package.deb"
+  cp "$here/use_service.sh" "$root/root"
+  inside apt-get install -qq --no-install-recommends systemd init-system-helpers /root/package.deb >/dev/null
+  systemd-nspawn --quiet --directory="$root" --private-network --register=no --keep-unit \
+    --link-journal=no --boot -- systemd.show_status=no systemd.run=/root/use_service.sh
 }
 
 try_readme() {
