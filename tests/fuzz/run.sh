@@ -22,8 +22,10 @@ for target in "${targets[@]}"; do
   mkdir -p "$fuzzers/corpus/$target"
   log=$fuzzers/$target.log
   TIMEFORMAT="$target: %R s, of which the CPU gave %U s (user) and %S s (system)"
-  time "$fuzzers/bin/fuzz-$target" -max_total_time="$seconds" -max_len=8192 -timeout=20 \
-    -print_funcs=0 -dict="$root/tests/fuzz/words.dict" -artifact_prefix="$fuzzers/$target-" \
+  # Left to grow by themselves, the inputs of a slow target would stay under 1 KiB.
+  time "$fuzzers/bin/fuzz-$target" -max_total_time="$seconds" -max_len=8192 -len_control=0 \
+    -timeout=20 -print_funcs=0 -dict="$root/tests/fuzz/words.dict" \
+    -artifact_prefix="$fuzzers/$target-" \
     "$fuzzers/corpus/$target" "$root/tests/fuzz/corpus/$target" 2>"$log" ||
     { grep -v '^#[0-9]' "$log" | tail -n 80 && exit 1; }
   grep DONE "$log"
