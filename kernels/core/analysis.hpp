@@ -17,11 +17,14 @@ namespace residual {
 
 /// One read of a frame, for one kind of result.
 enum class Pass {
-  Sums,    ///< Outcome::sums and Outcome::evidence.
+  Sums,    ///< Outcome::sums, Outcome::evidence and Outcome::boxes.
   Matrix,  ///< Outcome::matrix, of the bank's only filter.
   Srm,     ///< Outcome::features. Of the request, only `roi` counts.
 };
 inline constexpr int kPasses = 3;
+
+/// In all the frames of a batch together.
+inline constexpr std::size_t kMaxBoxes = 1024;
 
 /// What Pass::Sums can give besides the sums. Each fills its part of Evidence.
 struct Extras {
@@ -111,6 +114,7 @@ struct Evidence {
 struct Outcome {
   std::vector<FilterSums> sums;  ///< In the bank's order.
   Evidence evidence;
+  std::vector<Sums> boxes;  ///< Box by box, and for each in the bank's order.
   ResidualMatrix matrix;
   std::vector<float> features;
   std::uint64_t copied_bytes = 0;  ///< Frame bytes that were copied on the way to the kernel.

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/analysis.hpp"
+#include "core/boxes.hpp"
 #include "core/plane.hpp"
 
 namespace residual {
@@ -29,6 +30,7 @@ struct Task {
   std::shared_ptr<History> history = nullptr;
   bool has_previous = false;       ///< Whether an earlier task has left one there.
   std::int32_t* matrix = nullptr;  ///< SourceFrame::matrix.
+  Boxes boxes = {};
 };
 
 using Tasks = std::vector<Task>;

@@ -92,6 +92,7 @@ class SumsPass final : public Worker {
     for (std::size_t i = 0; i < tasks.size(); ++i) {
       outcome_ = &outcomes_[i];
       sum_frame(tasks[i], analysis);
+      sum_boxes(tasks[i], outcomes_[i].boxes);
     }
   }
 
@@ -100,6 +101,7 @@ class SumsPass final : public Worker {
     for (std::size_t i = 0; i < outcomes_.size(); ++i) {
       outcomes[i].sums = outcomes_[i].sums;
       std::swap(outcomes[i].evidence, outcomes_[i].evidence);
+      outcomes[i].boxes = outcomes_[i].boxes;
       outcomes[i].copied_bytes = 0;
     }
   }
@@ -124,6 +126,28 @@ class SumsPass final : public Worker {
     add_up_tiles(outcome_->evidence.changes, mask_);
   }
 
+  /// Each box is filtered as a region of one tile.
+  void sum_boxes(const Task& task, std::vector<Sums>& sums) {
+    sums.clear();
+    task.boxes.count_residuals(*bank_, sums);
+    outcome_ = &box_outcome_;
+    previous_ = nullptr;
+    mask_ = task.boxes.mask.get();
+    Plane plane = task.plane;
+    auto next = sums.begin();
+    for (const Rect& box : task.boxes) {
+      plane.region = in_mask_ = box;
+      const Samples samples(task.frame, plane);
+      clear(outcome_->sums, bank_->size(), {});
+      for_each_part({0, box.height}, kPatchRows,
+                    [&](Span band) { sum_band(samples, {}, 0, band); });
+      for (FilterSums& filter : outcome_->sums) {
+        filter.tiles.front().count = next->count;
+        *next++ = filter.tiles.front();
+      }
+    }
+  }
+
   /// Compiles the bank unless it is the last frame's, and clears the sums.
   void prepare(const Task& task, const Analysis& analysis) {
     const Bank& bank = analysis.request.bank;
@@ -137,6 +161,7 @@ class SumsPass final : public Worker {
     if (history != nullptr) history->make_room(task.plane);
     previous_ = task.has_previous ? history : nullptr;
     mask_ = task.mask.get();
+    in_mask_ = {};
     outcome_->evidence.mask = task.mask;
     clear(outcome_->sums, bank.size(), analysis.request.grid);
     clear(outcome_->evidence.changes, task.has_previous ? bank.size() : 0, analysis.request.grid);
@@ -156,7 +181,7 @@ class SumsPass final : public Worker {
   }
 
   void sum_patch(const Samples& samples, const Group& group, const Rect& anchors, int tile) {
-    const int ignored = mask_ != nullptr ? mask_->count(anchors) : 0;
+    const int ignored = mask_ != nullptr ? mask_->count(moved(anchors, in_mask_.x, in_mask_.y)) : 0;
     if (ignored == anchors.width * anchors.height) return;
     const Kernel& kernel = *group.kernel;
     const Rect staged = samples.inside(group.covering(anchors));
@@ -180,8 +205,8 @@ class SumsPass final : public Worker {
       const Previous previous = {previous_stage_, negated, upcoming_previous};
       const SumsAndChange both = kernel.compare(
           stage_, program, in_stage, upcoming, previous_ != nullptr ? &previous : nullptr,
-          {ignored > 0 ? mask_ : nullptr, windows.x + filter.anchor_col(),
-           windows.y + filter.anchor_row()});
+          {ignored > 0 ? mask_ : nullptr, in_mask_.x + windows.x + filter.anchor_col(),
+           in_mask_.y + windows.y + filter.anchor_row()});
       outcome_->sums[index].tiles[tile] += both.sums;
       if (previous_ != nullptr) outcome_->evidence.changes[index].tiles[tile] += both.change;
     }
@@ -195,11 +220,13 @@ class SumsPass final : public Worker {
   std::pair<int, bool> range_;  ///< The largest sample, and whether changes must fit too.
   std::vector<Group> groups_;
   std::vector<Outcome> outcomes_;
+  Outcome box_outcome_;
 
-  // For the frame being filtered. The last two may be null.
+  // For the region or box being filtered. `previous_` and `mask_` may be null.
   Outcome* outcome_ = nullptr;
   HostHistory* previous_ = nullptr;
   const Mask* mask_ = nullptr;
+  Rect in_mask_;  ///< Its corner is that of the samples being filtered.
 };
 
 }  // namespace

@@ -29,6 +29,9 @@ class SumsPass final : public Worker {
         evidence_kernel_(gpu, transport, "residual_evidence") {}
 
   void start(const Tasks& tasks, const Analysis& analysis) override {
+    for (const Task& task : tasks) {
+      if (task.boxes.size > 0) throw Error("boxes are not measured on a GPU yet");
+    }
     launched_ = 0;
     for (std::size_t first = 0; first < tasks.size();) {
       if (launches_.size() == launched_) launches_.emplace_back();

@@ -23,13 +23,20 @@ const std::shared_ptr<cuda::Device>& device_holding(const Batch& batch) {
   return held->device;
 }
 
+Rect samples_in(const FrameView& frame, const Rect& box) {
+  return sample_region(frame.sampling, frame.width, frame.height, box);
+}
+
 bool cpu_is_faster(const Batch& batch, const Analysis& analysis, const tuning::Costs& costs) {
   if (analysis.model) return false;
   const Request& request = analysis.request;
   const int frames_filtered = analysis.extras.temporal ? 2 : 1;
   int taps = 0;
   for (const Filter& filter : request.bank.filters()) taps += filter.rows() * filter.cols();
-  const auto tile_sums = static_cast<double>(request.grid.tiles() * request.bank.size());
+  const auto filtering = [&](const Rect& area, int tiles) {
+    return costs.cpu_per_tile * tiles * static_cast<double>(request.bank.size()) +
+           costs.cpu_per_tap * taps * area.width * area.height;
+  };
 
   double cpu = 0;
   double gpu = batch.front().view.memory == Memory::Host ? costs.gpu_staged : costs.gpu_in_place;
@@ -38,7 +45,8 @@ bool cpu_is_faster(const Batch& batch, const Analysis& analysis, const tuning::C
     const Rect region = select_plane(frame.view, request.roi).region;
     const double samples = 1.0 * region.width * region.height;
     const bool staged = frame.view.memory == Memory::Host;
-    cpu += frames_filtered * (tile_sums * costs.cpu_per_tile + samples * taps * costs.cpu_per_tap);
+    cpu += frames_filtered * filtering(region, request.grid.tiles());
+    for (const Rect& box : frame.boxes) cpu += filtering(samples_in(frame.view, box), 1);
     if (analysis.extras.histogram) cpu += samples * costs.cpu_per_count;
     gpu += samples * frame.view.sampling.step *
            (staged ? costs.staged_per_byte : costs.in_place_per_byte);
@@ -135,16 +143,29 @@ void Session::submit(const Batch& batch, const Analysis& analysis) {
   ++submitted_;
 }
 
+Boxes Session::clip_boxes(const SourceFrame& frame) {
+  if (frame.boxes.empty()) return {};
+  if (boxes_.size() + frame.boxes.size() > kMaxBoxes) {
+    throw Error("a batch has more than " + std::to_string(kMaxBoxes) + " boxes");
+  }
+  boxes_.reserve(kMaxBoxes);  // So that those of earlier frames do not move.
+  const Boxes boxes = {boxes_.data() + boxes_.size(), frame.boxes.size()};
+  for (const Rect& box : frame.boxes) boxes_.push_back(samples_in(frame.view, box));
+  return boxes;
+}
+
 Worker& Session::start(const Batch& batch, const Analysis& analysis, WorkerSet& set) {
   validate(analysis.request.grid);
   const bool on_gpu = place(batch, analysis).on_gpu;
   tasks_.clear();
+  boxes_.clear();
   for (const SourceFrame& frame : batch) {
     const Plane plane = select_plane(frame.view, analysis.request.roi);
     if (analysis.model) srm::require_fit(plane);
     tasks_.push_back({frame.view, plane, Levels::of(plane.sampling.depth, frame.limited_range)});
     tasks_.back().matrix = frame.matrix;
     if (analysis.pass != Pass::Sums) continue;
+    tasks_.back().boxes = clip_boxes(frame);
     sources_.equip(tasks_.back(), frame.source, analysis, on_gpu ? *gpu_ : *cpu_);
   }
   Worker& worker =

@@ -23,6 +23,9 @@ struct SourceFrame {
   /// Takes the residuals of Pass::Matrix in place of the outcome. It is device memory if the frame
   /// is on the device.
   std::int32_t* matrix = nullptr;
+  /// In frame pixels, and anywhere. Pass::Sums measures each as it would that `roi` with a grid of
+  /// 1x1 and no extras. A batch may have up to kMaxBoxes.
+  std::vector<Rect> boxes = {};
 };
 
 /// The frames of one submission, which all go to one back end.
@@ -109,6 +112,7 @@ class Session {
   void use_gpu(const std::shared_ptr<cuda::Device>& device);
   void make_gpu_workers();
   Worker& worker_for(WorkerSet& set, bool on_gpu, Pass pass, bool then_srm = false);
+  Boxes clip_boxes(const SourceFrame& frame);
   Worker& start(const Batch& batch, const Analysis& analysis, WorkerSet& set);
   Submission& submission(std::uint64_t number) { return queue_[number % queue_.size()]; }
 
@@ -123,6 +127,7 @@ class Session {
 
   Sources sources_;
   Tasks tasks_;
+  std::vector<Rect> boxes_;  ///< Those of `tasks_`.
   std::vector<WorkerSet> sets_;
   std::vector<Submission> queue_;  ///< A ring.
   std::atomic<std::uint64_t> submitted_ = 0;

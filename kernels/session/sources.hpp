@@ -11,10 +11,10 @@ namespace residual {
 /// Tells one camera's frames from another's.
 using SourceId = std::uint32_t;
 
-/// What a session remembers of each source: its mask and its previous frame.
+/// What a session remembers of each source: its masks and its previous frame.
 class Sources {
  public:
-  /// Gives a task of Pass::Sums its source's mask and history, as far as the analysis calls for
+  /// Gives a task of Pass::Sums its source's masks and history, as far as the analysis calls for
   /// them. `backend` is to run the task.
   void equip(Task& task, SourceId id, const Analysis& analysis, Backend& backend);
 
@@ -25,6 +25,7 @@ class Sources {
  private:
   struct Source {
     std::shared_ptr<const Mask> mask;
+    std::shared_ptr<const Mask> box_mask;
     std::shared_ptr<History> history;
 
     // What the frame in `history` was like, and who has it.
@@ -34,7 +35,8 @@ class Sources {
     const Backend* backend = nullptr;
   };
 
-  std::shared_ptr<const Mask> mask_for(const Task& task, const Analysis& analysis) const;
+  void renew(std::shared_ptr<const Mask>& mask, const Analysis& analysis, const FrameView& frame,
+             const Plane& plane) const;
 
   std::map<SourceId, Source> sources_;
 };

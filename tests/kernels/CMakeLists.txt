@@ -5,7 +5,7 @@ if(RESIDUAL_HAVE_CUDA)
   set(with_gpu GPU)
 endif()
 residual_add_tests(session ${with_gpu} SOURCES batch_session_test.cpp LIBRARIES residual)
-residual_add_tests(cpu SOURCES cpu_test.cpp evidence_test.cpp srm_test.cpp
+residual_add_tests(cpu SOURCES boxes_test.cpp cpu_test.cpp evidence_test.cpp srm_test.cpp
                    LIBRARIES residual_objects)
 if(RESIDUAL_HAVE_CUDA)
   residual_add_tests(cuda GPU LIBRARIES residual_objects

@@ -58,6 +58,7 @@ inline Picture next_picture(std::mt19937& random, Picture picture) {
 
 inline void require_equal(const Outcome& got, const Outcome& expected) {
   REQUIRE(got.sums == expected.sums);
+  REQUIRE(got.boxes == expected.boxes);
   REQUIRE(got.evidence.changes == expected.evidence.changes);
   REQUIRE((got.evidence.histogram == expected.evidence.histogram));
   REQUIRE(got.evidence.thumbnail.cells.cols == expected.evidence.thumbnail.cells.cols);
