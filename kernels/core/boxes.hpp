@@ -17,16 +17,15 @@ struct Boxes {
   const Rect* begin() const { return first; }
   const Rect* end() const { return first + size; }
 
-  /// Appends how many residuals each filter has in each box, as sums that are otherwise 0.
-  void count_residuals(const Bank& bank, std::vector<Sums>& sums) const {
+  /// Appends how many residuals each filter has in each box.
+  void count_residuals(const Bank& bank, std::vector<std::uint32_t>& counts) const {
     for (const Rect& box : *this) {
       const bool masked = mask && mask->count(box) > 0;
       for (const Filter& filter : bank.filters()) {
         Rect anchors = residual_extent(box, filter);
         anchors.x = box.x + filter.anchor_col();
         anchors.y = box.y + filter.anchor_row();
-        sums.emplace_back().count =
-            anchors.width * anchors.height - (masked ? mask->count(anchors) : 0);
+        counts.push_back(anchors.width * anchors.height - (masked ? mask->count(anchors) : 0));
       }
     }
   }

@@ -21,6 +21,7 @@ class Mask {
 
   bool is_for(const Analysis& analysis, const FrameView& frame, const Plane& plane) const;
 
+  const Rect& region() const { return region_; }
   int width() const { return region_.width; }
   int height() const { return region_.height; }
 

@@ -45,6 +45,8 @@ inline constexpr int kSrmLoadsInFlight = 8;
 
 /// A patch is never so wide that shared memory could not hold this many of its rows.
 inline constexpr int kRoomForRows = 88;
+/// If a batch's boxes have more patches than this, a block takes several.
+inline constexpr int kBoxJobs = 2048;
 
 /// The shape of a block's work.
 struct Patches {
@@ -98,6 +100,8 @@ struct Gpu {
   /// Nothing caches what crosses PCIe, and part of a line costs as much as all of it. So patches
   /// are as large as can be, and take in a row of tiles, which leaves the least overlap.
   Patches over_pcie = {16, 64, 216, 432, 256 << 10, 1, 128, 16};
+  /// A face or a number plate is one patch.
+  Patches boxes = {8, 8, 128, 128, 44 << 10, 1};
 
   /// Each band of rows adds about 5 us to a copy, so it must hide at least that much filtering. The
   /// work is counted in residuals for each multiprocessor.

@@ -129,12 +129,12 @@ class SumsPass final : public Worker {
   /// Each box is filtered as a region of one tile.
   void sum_boxes(const Task& task, std::vector<Sums>& sums) {
     sums.clear();
-    task.boxes.count_residuals(*bank_, sums);
+    box_counts_.clear();
+    task.boxes.count_residuals(*bank_, box_counts_);
     outcome_ = &box_outcome_;
     previous_ = nullptr;
     mask_ = task.boxes.mask.get();
     Plane plane = task.plane;
-    auto next = sums.begin();
     for (const Rect& box : task.boxes) {
       plane.region = in_mask_ = box;
       const Samples samples(task.frame, plane);
@@ -142,8 +142,8 @@ class SumsPass final : public Worker {
       for_each_part({0, box.height}, kPatchRows,
                     [&](Span band) { sum_band(samples, {}, 0, band); });
       for (FilterSums& filter : outcome_->sums) {
-        filter.tiles.front().count = next->count;
-        *next++ = filter.tiles.front();
+        filter.tiles.front().count = box_counts_[sums.size()];
+        sums.push_back(filter.tiles.front());
       }
     }
   }
@@ -221,6 +221,7 @@ class SumsPass final : public Worker {
   std::vector<Group> groups_;
   std::vector<Outcome> outcomes_;
   Outcome box_outcome_;
+  std::vector<std::uint32_t> box_counts_;
 
   // For the region or box being filtered. `previous_` and `mask_` may be null.
   Outcome* outcome_ = nullptr;

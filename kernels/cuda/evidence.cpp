@@ -1,22 +1,21 @@
 #include "cuda/evidence.hpp"
 
-#include <vector>
-
 #include "core/histogram.hpp"
-#include "core/mask.hpp"
 #include "cuda/history.hpp"
 
 namespace residual::cuda {
 
-void EvidenceResults::expect(const Context& context, Transport& transport, std::size_t first,
-                             int frames, const Analysis& analysis, EvidenceLaunch& launch) {
-  const Task* tasks = &transport.tasks()[first];
-  const Plane& plane = tasks->plane;
+void EvidenceResults::expect(const Context& context, Transport& transport, Uploads& uploads,
+                             const FrameSet& set, const Analysis& analysis,
+                             EvidenceLaunch& launch) {
+  const Task& task = transport.tasks()[set.tasks.front()];
+  const Plane& plane = task.plane;
+  const int frames = set.size;
   CUstream stream = transport.stream();
   wanted_ = analysis.wants_evidence();
   counts_ = analysis.extras.histogram;
   cells_ = analysis.extras.thumbnail ? Thumbnail::cells_for(plane.region) : Grid{0, 0};
-  if (tasks->mask != mask_) upload_mask(context, stream, *tasks);
+  mask_ = task.mask;
   if (!wanted_) return;
 
   const Layout& layout = launch.layout;
@@ -24,11 +23,12 @@ void EvidenceResults::expect(const Context& context, Transport& transport, std::
       words_.expect(context, stream, frames, kFirstCountWord + (counts_ ? kGreatest : 0));
   launch.blocks_per_frame = layout.block_columns() * layout.y.blocks();
   launch.row_segments = count_segments(plane.region);
-  launch.mask = mask_ ? mask_words_.as<std::uint32_t>() : nullptr;
+  launch.mask = uploads.words_of(mask_);
 
-  launch.compares = tasks->has_previous;
-  for (int i = 0; i < frames && tasks[i].history; ++i) {
-    const auto planes = static_cast<DeviceHistory&>(*tasks[i].history).advance(transport, plane);
+  launch.compares = task.has_previous;
+  for (int i = 0; i < frames && task.history; ++i) {
+    History& history = *transport.tasks()[set.tasks[i]].history;
+    const auto planes = static_cast<DeviceHistory&>(history).advance(transport, plane);
     launch.previous[i] = planes.previous;
     launch.next[i] = planes.next;
   }
@@ -37,28 +37,10 @@ void EvidenceResults::expect(const Context& context, Transport& transport, std::
   if (counts_ && deep_) extremes_.reserve(context, stream, 2 * sizeof(std::uint32_t) * frames);
   launch.counts = counts_;
   launch.depth = plane.sampling.depth;
-  launch.levels = levels_ = tasks->levels;
+  launch.levels = levels_ = task.levels;
   launch.extremes = extremes_.as<std::uint32_t>();
 
   if (cells_.tiles() > 0) expect_thumbnails(context, stream, frames, launch);
-}
-
-void EvidenceResults::upload_mask(const Context& context, CUstream stream, const Task& task) {
-  mask_ = task.mask;
-  const Rect& region = task.plane.region;
-  if (!mask_ || region.empty()) return;
-  const int segments = count_segments(region);
-  const int left = -(region.x % kSegment) - kMaskLead;
-  std::vector<std::uint32_t> words;
-  words.reserve(std::size_t{1} * segments * region.height);
-  for (int y = 0; y < region.height; ++y) {
-    for (int i = 0; i < segments; ++i) words.push_back(mask_->bits_at(left + i * kSegment, y));
-  }
-  const std::size_t bytes = words.size() * sizeof(std::uint32_t);
-  mask_words_.reserve(context, stream, bytes);
-  // The driver has read a pageable source by the time it returns.
-  RESIDUAL_CUDA(cuMemcpyHtoDAsync, device_address(mask_words_.as<void>()), words.data(), bytes,
-                stream);
 }
 
 void EvidenceResults::expect_thumbnails(const Context& context, CUstream stream, int frames,

@@ -2,17 +2,18 @@
 
 #include <memory>
 
+#include "cuda/sets.hpp"
 #include "cuda/stamped_words.hpp"
-#include "cuda/transport.hpp"
+#include "cuda/uploads.hpp"
 
 namespace residual::cuda {
 
-/// The host's side of one launch's masks, histories, histograms and thumbnails.
+/// The host's side of one set's masks, histories, histograms and thumbnails.
 class EvidenceResults {
  public:
-  /// Completes a planned launch for some of the transport's tasks. If the analysis wants no
+  /// Completes a planned launch for a set. If the analysis wants no
   /// evidence, there is nothing to wait for, and what is taken is empty.
-  void expect(const Context& context, Transport& transport, std::size_t first, int frames,
+  void expect(const Context& context, Transport& transport, Uploads& uploads, const FrameSet& set,
               const Analysis& analysis, EvidenceLaunch& launch);
 
   /// A frame's thumbnail comes before the rest of its results.
@@ -26,15 +27,13 @@ class EvidenceResults {
   void take_rest(int frame, Evidence& evidence) const;
 
  private:
-  void upload_mask(const Context& context, CUstream stream, const Task& task);
   void expect_thumbnails(const Context& context, CUstream stream, int frames,
                          EvidenceLaunch& launch);
 
   bool wanted_ = false;
   StampedWords words_;
 
-  std::shared_ptr<const Mask> mask_;  ///< If there is one, `mask_words_` holds it.
-  Scratch mask_words_{Memory::Device};
+  std::shared_ptr<const Mask> mask_;
 
   bool counts_ = false;
   bool deep_ = false;  ///< Whether a sample has more bits than its bin.

@@ -188,7 +188,7 @@ inline constexpr int kValueBits = 48;
 inline constexpr std::uint64_t kValueMask = (std::uint64_t{1} << kValueBits) - 1;
 inline constexpr int kMaxPatchesPerTile = UINT16_MAX;
 
-inline constexpr int kMaxFramesPerLaunch = 16;
+inline constexpr int kMaxFramesPerSet = 16;
 
 /// What every kernel that filters patches is given. Its frames differ only in their addresses.
 struct Launch {
@@ -199,7 +199,7 @@ struct Launch {
   int pairs = 0;  ///< The programs start with pairs of narrow ones that have the same window.
   const Program* programs = nullptr;
   const std::uint32_t* taps = nullptr;
-  std::uint64_t frames[kMaxFramesPerLaunch] = {};  ///< Each one's first byte, or its surface.
+  std::uint64_t frames[kMaxFramesPerSet] = {};  ///< Each one's first byte, or its surface.
 };
 
 /// Where a launch adds up its frames' words, and hands them over.
@@ -238,8 +238,8 @@ struct EvidenceLaunch : SumsLaunch {
   const std::uint32_t* mask = nullptr;  ///< Null if nothing is ignored.
 
   bool compares = false;
-  const std::uint8_t* previous[kMaxFramesPerLaunch] = {};
-  std::uint8_t* next[kMaxFramesPerLaunch] = {};  ///< Null unless the frame is to be kept.
+  const std::uint8_t* previous[kMaxFramesPerSet] = {};
+  std::uint8_t* next[kMaxFramesPerSet] = {};  ///< Null unless the frame is to be kept.
 
   bool counts = false;
   int depth = 0;
@@ -250,6 +250,37 @@ struct EvidenceLaunch : SumsLaunch {
   Divisor cell_rows;
   std::uint64_t* cell_totals = nullptr;  ///< Of the cells that several blocks share. Likewise 0.
   std::uint16_t* thumbnails = nullptr;   ///< Mapped memory, or null if they are not wanted.
+};
+
+inline constexpr int kMaxSetsPerLaunch = 4;
+
+/// Several sets of frames, each with what its own launch would have been given.
+struct MixedLaunch {
+  int first_frames[kMaxSetsPerLaunch] = {};  ///< Along the grid's depth. Past it for an unused set.
+  EvidenceLaunch sets[kMaxSetsPerLaunch];
+};
+static_assert(sizeof(MixedLaunch) <= 4096, "that is all that every driver takes as parameters");
+
+/// One block's part of a box. It lies in mapped memory and holds all that the block needs to know
+/// of the frame too, so that the block waits for the bus only once.
+struct alignas(kChunkBytes) BoxJob {
+  Pixels pixels;  ///< The box is the region.
+  std::uint64_t frame = 0;
+  const std::uint32_t* mask = nullptr;  ///< At the box's first segment, or null.
+  int mask_pitch = 0;
+  int width = 0;
+  int height = 0;
+  Span patches;  ///< Counted row by row.
+  int box = 0;   ///< Its place in the batch.
+  bool has_words = false;
+};
+
+struct BoxesLaunch {
+  /// For each size of sample, a launch for the largest box. Its words have a "frame" for each box.
+  SumsLaunch bytes;
+  SumsLaunch words;
+  const BoxJob* jobs = nullptr;
+  int job_at = 0;  ///< In shared memory.
 };
 
 struct MatrixLaunch : Launch {

@@ -8,7 +8,10 @@ namespace {
 class MatrixPass final : public Worker {
  public:
   MatrixPass(const Gpu& gpu, Transport& transport)
-      : gpu_(gpu), transport_(transport), kernel_(gpu, transport, "residual_matrix") {}
+      : gpu_(gpu),
+        transport_(transport),
+        uploads_(gpu, transport),
+        kernel_(gpu, transport, uploads_, "residual_matrix") {}
 
   void start(const Tasks& tasks, const Analysis& analysis) override {
     const Bank& bank = analysis.request.bank;
@@ -18,14 +21,15 @@ class MatrixPass final : public Worker {
       matrix.extent = residual_extent(tasks[i].plane.region, bank.filters().front());
       if (matrix.extent.empty()) continue;
       MatrixLaunch launch;
-      kernel_.plan(launch, i, 1, analysis);
+      const FrameSet set = FrameSet::of_one(transport_, i);
+      kernel_.plan(launch, set, analysis);
       matrix.stays_on_device =
           tasks[i].matrix != nullptr && is_on_device(tasks[i].frame) && !transport_.is_staged(i);
       if (!matrix.stays_on_device) {
         matrix.values.reserve(gpu_.context, transport_.stream(), matrix.bytes());
       }
       launch.matrix = matrix.stays_on_device ? tasks[i].matrix : matrix.values.as<std::int32_t>();
-      kernel_.run(launch, i, 1);
+      kernel_.run(launch, set);
     }
   }
 
@@ -56,6 +60,7 @@ class MatrixPass final : public Worker {
 
   const Gpu& gpu_;
   Transport& transport_;
+  Uploads uploads_;
   PatchKernel kernel_;
   std::vector<Matrix> matrices_;  ///< For each task. It never shrinks.
 };

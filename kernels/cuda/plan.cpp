@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "cuda/cutting.hpp"
+#include "residual/limits.hpp"
+
 namespace residual::cuda {
 namespace {
 
@@ -11,30 +14,13 @@ constexpr int kBankSpread = 32;
 /// Strips and groups overhang the samples that count by at most this many rows and samples.
 constexpr int kOverhangRows = 2 * kStepRows - 1;
 constexpr int kOverhangSamples = kStripColumns + 2 * kGroupColumns;
-/// A patch may start anywhere in the first square of its first strip.
-constexpr int kStripSlack = kSquareSide - 1;
 /// Tiles side by side stop short of filling shared memory with their sums.
 constexpr int kMaxBlockSums = 128;
-
-int divide_up(int dividend, int divisor) {
-  return (dividend + divisor - 1) / divisor;
-}
-
-int round_up(int value, int multiple) {
-  return divide_up(value, multiple) * multiple;
-}
 
 Axis uncut_axis(int extent, int tiles, const Bank& bank, int (Filter::*taps)() const) {
   int longest = 1;
   for (const Filter& filter : bank.filters()) longest = std::max(longest, (filter.*taps)());
   return {extent, Divisor::of(tiles), {}, 0, (longest - 1) / 2, longest / 2};
-}
-
-/// Cuts each tile into equal patches of at most `longest`.
-void cut(Axis& axis, int longest) {
-  const int tile = std::max(1, divide_up(axis.extent, axis.tiles.value));
-  axis.patches = Divisor::of(divide_up(tile, longest));
-  axis.patch = divide_up(tile, axis.patches.value);
 }
 
 /// Each filter costs a warp about ten steps to start and finish, so with many filters it pays for a
@@ -46,15 +32,10 @@ int count_teams(int warps, int filters) {
   return teams;
 }
 
-/// Sets the widths of a row in shared memory, and of the threads that load it.
-void plan_loads(Layout& layout, int chunk, int line, int sample_bytes) {
-  const Axis& x = layout.x;
-  const int loaded =
-      round_up(kChunkBytes - 1 + x.before + x.patch * layout.tiles_across + x.after, kChunkBytes);
+/// Sets the width of a row in shared memory, and of the threads that take its segments.
+void plan_rows(Layout& layout, int sample_bytes) {
+  const int loaded = loaded_width(layout);
   layout.pitch = (divide_up(loaded * sample_bytes, kBankSpread) | 1) * kBankSpread / sample_bytes;
-  layout.line_mask = line - 1;
-  layout.chunks = Divisor::of(round_up(loaded + line - chunk, line) / chunk);
-  layout.rows_per_pass = layout.warps * kWarp / layout.chunks.value;
   layout.segments = Divisor::of(loaded / kSegment);
   layout.segment_rows = layout.warps * kWarp / layout.segments.value;
 }
@@ -67,26 +48,24 @@ int count_tiles_across(const Axis& x, int width, int most) {
   return tiles;
 }
 
-int count_strips(const Axis& x) {
-  return divide_up(x.patch + kStripSlack, kStripColumns);
+std::int64_t samples_in_frame(const Workload& work) {
+  return std::int64_t{work.plane.region.width} * work.plane.region.height;
+}
+
+std::int64_t samples_in_launch(const Workload& work) {
+  return work.mixed_samples > 0 ? work.mixed_samples : samples_in_frame(work) * work.frames;
 }
 
 /// The height of patch that gives every multiprocessor its blocks, and every warp its rows.
-int wanted_rows(const Layout& layout, int frames, const DeviceInfo& device,
+int wanted_rows(const Layout& layout, const Workload& work, const DeviceInfo& device,
                 const tuning::Patches& sizes) {
-  const int blocks = device.multiprocessors * sizes.blocks_per_multiprocessor / frames;
+  const auto blocks = static_cast<int>(samples_in_frame(work) * device.multiprocessors *
+                                       sizes.blocks_per_multiprocessor /
+                                       std::max<std::int64_t>(1, samples_in_launch(work)));
   const int strips = count_strips(layout.x) * layout.tiles_across;
   return std::clamp(divide_up(layout.y.extent, std::max(1, blocks / layout.block_columns())),
                     sizes.warps * sizes.min_rows_per_warp / strips,
                     sizes.warps * sizes.max_rows_per_warp / strips);
-}
-
-void plan_runs(Layout& layout, int filters) {
-  layout.teams = count_teams(layout.tile_warps.value, filters);
-  layout.team_warps = Divisor::of(layout.tile_warps.value / layout.teams);
-  layout.strip_rows = Divisor::of(round_up(layout.y.patch, kStepRows));
-  const int rows = count_strips(layout.x) * layout.strip_rows.value;
-  layout.rows_per_warp = round_up(divide_up(rows, layout.team_warps.value), kStepRows);
 }
 
 /// Places all that a block keeps in shared memory, for patches of `rows`. The overhang of the
@@ -119,15 +98,16 @@ int bytes_per_segment(const Workload& work) {
 const tuning::Patches& choose_patches(const Workload& work, Memory memory, const DeviceInfo& device,
                                       const tuning::Gpu& sizes) {
   if (memory == Memory::Mapped && !device.integrated) return sizes.over_pcie;
-  const Rect& region = work.plane.region;
-  const std::int64_t samples = std::int64_t{region.width} * region.height * work.frames;
-  const bool small = samples / device.multiprocessors <= sizes.small_frame_samples &&
+  const std::int64_t samples = samples_in_launch(work);
+  const bool mixed = work.mixed_samples > 0;
+  // The other shapes all have equally many warps, as the sets of one launch must.
+  const bool small = !mixed && samples / device.multiprocessors <= sizes.small_frame_samples &&
                      work.grid.tiles() * work.frames <= device.multiprocessors;
   if (work.evidence) return small ? sizes.small_evidence : sizes.usual_evidence;
   if (small) return sizes.small_frame;
   if (work.plane.sampling.step > 1) return sizes.usual_packed;
   const bool small_batch =
-      work.frames > 1 && samples / device.multiprocessors <= sizes.small_batch_samples;
+      (mixed || work.frames > 1) && samples / device.multiprocessors <= sizes.small_batch_samples;
   return small_batch ? sizes.small_batch : sizes.usual;
 }
 
@@ -158,15 +138,18 @@ Layout plan_layout(const Workload& work, const DeviceInfo& device, const tuning:
       std::min({sizes.tiles, sizes.warps, divide_up(kMaxBlockSums, layout.tile_sums)}));
   layout.tile_warps = Divisor::of(sizes.warps / layout.tiles_across);
   layout.warps = layout.tile_warps.value * layout.tiles_across;
-  plan_loads(layout, chunk, line, bytes_per_sample(work.plane.sampling));
+  plan_loads(layout, chunk, line);
+  plan_rows(layout, bytes_per_sample(work.plane.sampling));
 
   plan_shared_memory(layout, work, 0);
   const int storable_rows = (shared_bytes - layout.shared_bytes - kChunkBytes) /
                             (layout.pitch / kSegment * bytes_per_segment(work));
-  cut(y, std::max(1, std::min({wanted_rows(layout, work.frames, device, sizes), storable_rows,
+  cut(y, std::max(1, std::min({wanted_rows(layout, work, device, sizes), storable_rows,
                                kMaxPatchAnchors / x.patch})));
   plan_shared_memory(layout, work, y.patch);
-  plan_runs(layout, filters);
+  layout.teams = count_teams(layout.tile_warps.value, filters);
+  layout.team_warps = Divisor::of(layout.tile_warps.value / layout.teams);
+  plan_runs(layout);
 
   if (layout.shared_bytes <= device.shared_bytes_per_block &&
       x.patches.value * y.patches.value <= kMaxPatchesPerTile) {
@@ -179,6 +162,19 @@ Layout plan_layout(const Workload& work, const DeviceInfo& device, const tuning:
   tuning::Patches roomier = sizes;
   roomier.max_shared_bytes *= 2;
   return plan_layout(work, device, roomier);
+}
+
+Layout plan_box_layout(const Bank& bank, Encoding encoding, const DeviceInfo& device,
+                       const tuning::Patches& sizes) {
+  Plane largest = {{}, 0, 1, {0, 0, kMaxFrameSide, kMaxFrameSide}};
+  largest.sampling.encoding = encoding;
+  largest.sampling.step = 4;  // Such pixels need the most threads to load a row.
+  return plan_layout({largest, bank, {}}, device, sizes);
+}
+
+std::uint64_t address_of(const FrameView& frame) {
+  return frame.memory == Memory::Surface ? frame.surface
+                                         : reinterpret_cast<std::uintptr_t>(frame.data);
 }
 
 Pixels plan_pixels(const FrameView& frame, const Plane& plane) {

@@ -22,12 +22,20 @@ struct Workload {
   bool evidence = false;
   bool compares = false;  ///< With a previous frame.
   bool masked = false;
+  std::int64_t mixed_samples = 0;  ///< Those of all its sets, if the launch has several.
 };
 
 const tuning::Patches& choose_patches(const Workload& work, Memory memory, const DeviceInfo& device,
                                       const tuning::Gpu& sizes);
 
 Layout plan_layout(const Workload& work, const DeviceInfo& device, const tuning::Patches& sizes);
+
+/// The layout of the largest box, in any format whose samples have that size.
+Layout plan_box_layout(const Bank& bank, Encoding encoding, const DeviceInfo& device,
+                       const tuning::Patches& sizes);
+
+/// The frame's first byte, or its surface.
+std::uint64_t address_of(const FrameView& frame);
 
 Pixels plan_pixels(const FrameView& frame, const Plane& plane);
 

@@ -10,14 +10,6 @@ namespace {
 
 constexpr int kTilesInPart = 64;
 
-/// Where one filter's words are, and its counts, tile after tile.
-struct TileWords {
-  const std::uint64_t* words;
-  int step;
-  const std::uint32_t* counts;
-  int ahead;  ///< To the words that will be read next, which are in no cache yet.
-};
-
 /// This is much of a batch's time, so it takes two words at once. The totals stay below 2^60.
 Sums decode_whole_words(TileWords from, Sums* tiles, Sums* end) {
   using TwoWords [[gnu::vector_size(16)]] = std::uint64_t;
@@ -62,13 +54,15 @@ Sums decode_split_words(TileWords from, Sums* tiles, Sums* end) {
   return total;
 }
 
-/// Whether one word holds any quantity of a tile whose residuals are no larger than `peak`.
-bool one_word_is_enough(const Layout& layout, std::int64_t peak) {
-  const auto longest = [](const Axis& axis) { return axis.patch * axis.patches.value; };
-  return __uint128_t{1} * longest(layout.x) * longest(layout.y) * peak * (peak + 1) <= kValueMask;
+}  // namespace
+
+int count_words_per_quantity(std::int64_t residuals, std::int64_t peak) {
+  return __uint128_t{1} * residuals * peak * (peak + 1) <= kValueMask ? 1 : 2;
 }
 
-}  // namespace
+Sums decode_sums(TileWords from, int words_per_quantity, Sums* tiles, Sums* end) {
+  return (words_per_quantity == 1 ? decode_whole_words : decode_split_words)(from, tiles, end);
+}
 
 void Results::expect(const Context& context, CUstream stream, const Bank& bank, std::int64_t peak,
                      int frames, SumsLaunch& launch) {
@@ -82,7 +76,11 @@ void Results::expect(const Context& context, CUstream stream, const Bank& bank, 
     y_ = launch.layout.y;
     count_residuals();
   }
-  words_per_quantity_ = one_word_is_enough(launch.layout, peak) ? 1 : 2;
+  const auto longest = [](const Axis& axis) {
+    return std::int64_t{axis.patch} * axis.patches.value;
+  };
+  words_per_quantity_ =
+      count_words_per_quantity(longest(launch.layout.x) * longest(launch.layout.y), peak);
   frames_ = frames;
   tile_sums_ = launch.layout.tile_sums;
   launch.block_sums = launch.layout.tiles_across * tile_sums_;
@@ -116,8 +114,8 @@ void Results::take(int frame, int part, const Mask* mask, Outcome& outcome) cons
   const auto decode_next = [&](FilterSums& sums) {
     sums.tiles.resize(tiles());
     if (part == 0) sums.total = {};
-    const auto decode = words_per_quantity_ == 1 ? decode_whole_words : decode_split_words;
-    sums.total += decode(from, sums.tiles.data() + span.begin, sums.tiles.data() + span.end);
+    sums.total += decode_sums(from, words_per_quantity_, sums.tiles.data() + span.begin,
+                              sums.tiles.data() + span.end);
     from.words += sum_words;
   };
   for (std::size_t i = 0; i < filters; ++i) {

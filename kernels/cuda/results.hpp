@@ -7,7 +7,21 @@
 
 namespace residual::cuda {
 
-/// The sums of one launch's frames.
+/// Where some tiles' words are, and their counts, tile after tile.
+struct TileWords {
+  const std::uint64_t* words;
+  int step;
+  const std::uint32_t* counts;
+  int ahead;  ///< To the words that will be read next, which are in no cache yet.
+};
+
+/// One word or two, for a tile with that many residuals that are no larger than `peak`.
+int count_words_per_quantity(std::int64_t residuals, std::int64_t peak);
+
+/// Stores the tiles' sums, and returns their total.
+Sums decode_sums(TileWords from, int words_per_quantity, Sums* tiles, Sums* end);
+
+/// The sums of one set's frames.
 class Results {
  public:
   /// Gets ready for frames whose residuals are no larger than `peak`, and tells the launch where

@@ -45,7 +45,7 @@ struct CountLaunch {
   int warps = 0;
   int frame_counts = 0;
   std::uint32_t* counts = nullptr;  ///< All 0 before the launch.
-  std::uint64_t frames[kMaxFramesPerLaunch] = {};
+  std::uint64_t frames[kMaxFramesPerSet] = {};
   Sweep sweeps[srm::kScans * srm::kMaxFamilies];
 };
 

@@ -63,7 +63,7 @@ class SrmPass final : public Worker {
 
   void start(const Tasks& tasks, const Analysis& analysis) override {
     use(srm::layout_of(*analysis.model));
-    const std::size_t most = std::min<std::size_t>(tasks.size(), kMaxFramesPerLaunch);
+    const std::size_t most = std::min<std::size_t>(tasks.size(), kMaxFramesPerSet);
     counts_.reserve(gpu_.context, stream(), most * layout_->counts * sizeof(std::uint32_t));
     features_.reserve(gpu_.context, stream(), tasks.size() * layout_->features * sizeof(float));
     for (std::size_t first = 0, end = 0; first < tasks.size(); first = end) {

@@ -6,12 +6,16 @@
 
 namespace residual::cuda {
 
-Words StampedWords::expect(const Context& context, CUstream stream, int frames, int per_frame) {
-  const std::size_t bytes = sizeof(std::uint64_t) * frames * per_frame;
+void StampedWords::reserve(const Context& context, CUstream stream, std::size_t words) {
+  const std::size_t bytes = sizeof(std::uint64_t) * words;
   totals_.reserve(context, stream, bytes);
   if (results_.reserve(context, stream, bytes)) {
     words_.results = static_cast<std::uint64_t*>(mapped_address(results_.as<void>()));
   }
+}
+
+Words StampedWords::expect(const Context& context, CUstream stream, int frames, int per_frame) {
+  reserve(context, stream, std::size_t{1} * frames * per_frame);
   if (++words_.stamp == 0) {
     // The stamp has wrapped, so an old word could carry the stamp of a launch to come.
     std::memset(results_.as<void>(), 0, results_.size());

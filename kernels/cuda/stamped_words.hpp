@@ -10,6 +10,8 @@ namespace residual::cuda {
 /// The host's side of a launch's Words.
 class StampedWords {
  public:
+  void reserve(const Context& context, CUstream stream, std::size_t words);
+
   /// Makes room for a launch's words, and gives them a new stamp.
   Words expect(const Context& context, CUstream stream, int frames, int per_frame);
 

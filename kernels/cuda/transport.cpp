@@ -16,7 +16,8 @@ void Transport::open(const Tasks& tasks) {
   for (std::size_t i = 0; i < tasks.size(); ++i) {
     FrameView& frame = tasks_[i].frame;
     staging_[i].bytes = 0;
-    if (tasks[i].plane.region.empty()) continue;  // Its blocks read nothing, and report zeros.
+    // Its blocks read nothing, and report zeros.
+    if (tasks[i].plane.region.empty() && tasks[i].boxes.size == 0) continue;
     const bool staged = frame.memory == Memory::Host;
     if (frame.producer_stream) {
       order(static_cast<CUstream>(*frame.producer_stream), (staged ? copy_stream_ : stream_).get());
@@ -25,10 +26,12 @@ void Transport::open(const Tasks& tasks) {
   }
 }
 
-/// Only the region's rows and columns are copied. They keep their places in their segments, so a
-/// mask or a history suits a source's frames on any route.
+/// Only the region's rows and columns are copied, unless there are boxes. They keep their places in
+/// their segments, so a mask or a history suits a source's frames on any route.
 void Transport::stage(Task& task, Staging& staging) {
-  const Rect region = task.plane.region;
+  const bool whole = task.boxes.size > 0;
+  const Plane copied = whole ? select_plane(task.frame, std::nullopt) : task.plane;
+  const Rect& region = copied.region;
   const std::size_t width = static_cast<std::size_t>(region.width) * task.plane.sampling.step;
   const int left = region.x % kSegment;
   const std::size_t indent = static_cast<std::size_t>(left) * task.plane.sampling.step;
@@ -38,7 +41,7 @@ void Transport::stage(Task& task, Staging& staging) {
   }
   CUDA_MEMCPY2D& copy = staging.copy;
   copy.srcMemoryType = CU_MEMORYTYPE_HOST;
-  copy.srcHost = task.plane.region_row(task.frame, 0);
+  copy.srcHost = copied.region_row(task.frame, 0);
   copy.srcPitch = task.frame.stride * task.plane.row_step;
   copy.dstMemoryType = CU_MEMORYTYPE_DEVICE;
   copy.dstDevice = device_address(staging.memory.as<void>()) + indent;
@@ -47,7 +50,8 @@ void Transport::stage(Task& task, Staging& staging) {
   staging.copied_rows = 0;
   staging.bytes = width * region.height;
 
-  task.plane = {task.plane.sampling, 0, 1, {left, 0, region.width, region.height}};
+  task.plane = {task.plane.sampling, 0, 1,
+                whole ? task.plane.region : Rect{left, 0, region.width, region.height}};
   task.plane.sampling.mosaic = false;
   task.frame = {staging.memory.as<void>(), static_cast<std::ptrdiff_t>(pitch),
                 left + region.width,       region.height,

@@ -26,7 +26,7 @@ class Transport {
   bool is_staged(std::size_t task) const { return staging_[task].bytes > 0; }
   std::uint64_t copied_bytes(std::size_t task) const { return staging_[task].bytes; }
 
-  /// Makes the region's rows above `end` readable by the kernels that are queued from now on.
+  /// Makes a staged frame's rows above `end` readable by the kernels that are queued from now on.
   void copy_rows(std::size_t task, int end);
 
   /// For memory that submissions hand on to each other. The kernels that are queued from now on

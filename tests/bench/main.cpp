@@ -52,7 +52,6 @@ void latency() {
   }
   print_latency("camera 1x1, device frame", *engine, frames, named("camera"));
   print_latency("camera 8x8, device frame", *engine, frames, named("camera", kDefaultGrid));
-  batch(card, frames);
   print_latency("custom side 5, taps to 1000, device frame", *engine, frames, custom(5, 1000));
   print_latency("kv, 1917x1079", *engine, {card.device.get(), kDevice, {"GRAY8", 1917, 1079}},
                 named("kv"));
@@ -244,9 +243,11 @@ void element() {
 int run(const std::vector<std::string>& wanted) {
   if (wanted == std::vector<std::string>{kInferenceOnly}) return run_inference_only();
   const std::pair<std::string, void (*)()> sections[] = {
-      {"latency", latency}, {"rates", rates},       {"transfers", transfers},
-      {"element", element}, {"evidence", evidence}, {"busy", busy},
-      {"small", small_gpu}, {"srm", srm_features},  {"cpu", cpu}};
+      {"latency", latency},  {"batches", batches},
+      {"rates", rates},      {"transfers", transfers},
+      {"element", element},  {"evidence", evidence},
+      {"busy", busy},        {"small", small_gpu},
+      {"srm", srm_features}, {"cpu", cpu}};
   for (const std::string& name : wanted) {
     const auto has_name = [&](const auto& section) { return section.first == name; };
     if (std::none_of(std::begin(sections), std::end(sections), has_name)) {

@@ -139,23 +139,38 @@ class Filtering {
 
 }  // namespace
 
-Timing time_npp(const Card& card, const Frames& frames, const Bank& bank) {
-  const FrameView& shape = frames.on_host();
-  const Filtering filtering(card, bank, shape, bank.size() * kTotals * sizeof(double));
+Timing time_npp(const Card& card, const Frames& frames, const Bank& bank,
+                const std::vector<Rect>& boxes) {
+  const auto crop = [](FrameView frame, const Rect& box) {
+    frame.data = static_cast<const Npp8u*>(frame.data) + box.y * frame.stride + box.x;
+    frame.width = box.width;
+    frame.height = box.height;
+    return frame;
+  };
+  const FrameView shape = crop(frames.on_host(), boxes.front());
+  const Filtering filtering(card, bank, shape,
+                            boxes.size() * bank.size() * kTotals * sizeof(double));
   const auto image = card.device->allocate(Memory::Device, filtering.pitch * shape.height);
   auto* residual = static_cast<Npp16s*>(image.get());
 
   const auto run_bank = [&](std::size_t run) {
-    for (std::size_t i = 0; i < bank.size(); ++i) {
-      filtering.filter(frames.views()[run % frames.views().size()], i, residual);
-      filtering.add_up(residual, bank.filters()[i].rows(), i);
+    std::size_t result = 0;
+    for (const Rect& box : boxes) {
+      for (std::size_t i = 0; i < bank.size(); ++i) {
+        filtering.filter(crop(frames.views()[run % frames.views().size()], box), i, residual);
+        filtering.add_up(residual, bank.filters()[i].rows(), result++);
+      }
     }
     filtering.fetch_results();
   };
 
   run_bank(0);
-  const FrameSums exact = reference::sums(shape, {bank});
-  for (std::size_t i = 0; i < bank.size(); ++i) filtering.verify(i, exact.filters[i].total);
+  std::size_t result = 0;
+  for (const Rect& box : boxes) {
+    for (const FilterSums& exact : reference::sums(frames.on_host(), {bank, {}, box}).filters) {
+      filtering.verify(result++, exact.total);
+    }
+  }
   return time_runs(kBudget, run_bank);
 }
 

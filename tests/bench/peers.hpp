@@ -37,7 +37,9 @@ inline constexpr int kCountedPlanes = 16;
 Timing time_counting(const Card& card, const std::vector<std::uint16_t>& bins);
 Timing time_naive_port(const Card& card, const Frames& frames, const Filter& filter);
 
-Timing time_npp(const Card& card, const Frames& frames, const Bank& bank);
+/// The boxes must all be of one size, and inside the frame.
+Timing time_npp(const Card& card, const Frames& frames, const Bank& bank,
+                const std::vector<Rect>& boxes = {{0, 0, Shape().width, Shape().height}});
 Timing time_opencv(const Frames& frames, const Filter& filter);
 /// These do the work of all_evidence(), but for whole frames rather than tiles.
 Timing time_npp_evidence(const Card& card, const Footage& footage);

@@ -1,14 +1,14 @@
-// The rows for batches, evidence, a busy GPU and a small one.
+// The rows for batches, boxes, evidence, a busy GPU and a small one.
 
 #include "bench/sections.hpp"
 
 #include <gio/gio.h>
 
 #include <functional>
+#include <random>
 
 #include "bench/inference.hpp"
 #include "cuda/backend.hpp"
-#include "cuda/launch.hpp"
 #include "support/green_context.hpp"
 
 namespace residual::bench {
@@ -49,27 +49,80 @@ class OtherProcess {
   std::unique_ptr<GSubprocess, decltype(&end)> process_{nullptr, end};
 };
 
-}  // namespace
+/// A frame of a batch: where its copies are, and its boxes.
+struct Feed {
+  const Frames* frames;
+  std::vector<Rect> boxes = {};
+};
 
-void batch(const Card& card, const Frames& frames) {
-  const Analysis analysis = plain_camera();
+void print_batch(const char* name, const Card& card, const std::vector<Feed>& feeds,
+                 const Analysis& analysis) {
+  Batch batch;
+  for (const Feed& feed : feeds) {
+    batch.emplace_back(SourceFrame{feed.frames->on_host(), static_cast<SourceId>(batch.size())})
+        .boxes = feed.boxes;
+  }
+  std::vector<Outcome> expected;
+  Session cpu({Session::Policy::Cpu});
+  cpu.submit(batch, analysis);
+  cpu.collect(expected);
+
   Session session(cuda::make_backend(*card.device), true, 1);
-  Batch batch(cuda::kMaxFramesPerLaunch);
   std::vector<Outcome> outcomes;
   const auto measure = [&](std::size_t run) {
     for (std::size_t i = 0; i < batch.size(); ++i) {
-      batch[i].view = frames.views()[(run * batch.size() + i) % frames.views().size()];
-      batch[i].source = i;
+      const Views& views = feeds[i].frames->views();
+      batch[i].view = views[(run * batch.size() + i) % views.size()];
     }
     session.submit(batch, analysis);
     session.collect(outcomes);
   };
   measure(0);
-  const FrameSums expected = make_cpu_engine()->sums(frames.on_host(), analysis.request);
-  for (const Outcome& outcome : outcomes) {
-    if (!(outcome.sums == expected.filters)) throw Error("a batch gave wrong sums");
+  for (std::size_t i = 0; i < batch.size(); ++i) {
+    if (!(outcomes[i].sums == expected[i].sums) || outcomes[i].boxes != expected[i].boxes) {
+      throw Error("a batch gave wrong sums");
+    }
   }
-  print("camera 8x8, 16 device frames together", time_runs(kBudget, measure));
+  print(name, time_runs(kBudget, measure));
+}
+
+/// Anywhere in a 1080p frame.
+std::vector<Rect> scattered_boxes(int count, int side) {
+  std::minstd_rand random;
+  std::vector<Rect> boxes(count);
+  for (Rect& box : boxes) {
+    box = {static_cast<int>(random() % (Shape().width - side)),
+           static_cast<int>(random() % (Shape().height - side)), side, side};
+  }
+  return boxes;
+}
+
+}  // namespace
+
+void batches() {
+  const Card card;
+  const Frames large(card.device.get(), kDevice, {});
+  const Frames small(card.device.get(), kDevice, {"GRAY8", 1280, 720});
+  std::vector<Feed> feeds(16, {&large});
+  print_batch("camera 8x8, 16 device frames together", card, feeds, plain_camera());
+  for (std::size_t i = 0; i < feeds.size(); i += 2) feeds[i] = {&small};
+  print_batch("the same, with every other one 720p", card, feeds, plain_camera());
+  print_batch("camera 8x8, 32 device frames together", card, {32, {&large}}, plain_camera());
+
+  const std::vector<Rect> boxes = scattered_boxes(256, 96);
+  Analysis no_region = plain_camera();
+  no_region.request.grid = {};
+  no_region.request.roi = Rect{};
+  print_batch("256 boxes of 96x96, and their frame's sums", card, {{&large, boxes}},
+              plain_camera());
+  print_batch("256 boxes of 96x96, and an empty region", card, {{&large, boxes}}, no_region);
+#ifdef RESIDUAL_HAVE_NPP
+  print("NPP: 256 boxes of 96x96, no frame's sums",
+        time_npp(card, large, no_region.request.bank, boxes));
+#endif
+  feeds.assign(16, {&large, scattered_boxes(16, 96)});
+  print_batch("16 frames of 16 boxes, and the frames' sums", card, feeds, plain_camera());
+  print_batch("16 frames of 16 boxes, and empty regions", card, feeds, no_region);
 }
 
 void evidence() {

@@ -33,7 +33,7 @@ inline Request named(const char* filters, Grid grid = {}) {
   return {Bank(preset(filters)), grid};
 }
 
-void batch(const Card& card, const Frames& frames);
+void batches();
 void evidence();
 void cpu_evidence();
 void busy();

@@ -9,6 +9,7 @@ residual_add_tests(cpu SOURCES boxes_test.cpp cpu_test.cpp evidence_test.cpp srm
                    LIBRARIES residual_objects)
 if(RESIDUAL_HAVE_CUDA)
   residual_add_tests(cuda GPU LIBRARIES residual_objects
-                     SOURCES cuda_evidence_test.cpp cuda_exactness_test.cpp cuda_plan_test.cpp
-                             cuda_queue_test.cpp cuda_srm_test.cpp session_test.cpp)
+                     SOURCES cuda_boxes_test.cpp cuda_evidence_test.cpp cuda_exactness_test.cpp
+                             cuda_plan_test.cpp cuda_queue_test.cpp cuda_srm_test.cpp
+                             session_test.cpp)
 endif()

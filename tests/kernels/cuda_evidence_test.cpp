@@ -3,6 +3,7 @@
 #include "cuda/backend.hpp"
 #include "cuda/gpu.hpp"
 #include "cuda/launch.hpp"
+#include "kernels/driver_calls.hpp"
 #include "kernels/placed_picture.hpp"
 #include "kernels/sequences.hpp"
 #include "residual/limits.hpp"
@@ -11,20 +12,6 @@
 
 namespace residual::test {
 namespace {
-
-/// Puts pictures in each of `memories` in turn, and keeps as many as can be in flight.
-Place placing_in(const std::shared_ptr<cuda::Device>& device, const std::vector<Memory>& memories) {
-  struct Kept {
-    std::shared_ptr<cuda::Device> device;
-    std::deque<PlacedPicture> placed = {};
-  };
-  const auto kept = std::make_shared<Kept>(Kept{device});
-  return [=, turn = 0U](const Picture& picture) mutable {
-    const Memory memory = memories[turn++ % memories.size()];
-    if (kept->placed.size() > cuda::kDefaultStreams) kept->placed.pop_front();
-    return kept->placed.emplace_back(*kept->device, picture, memory).view();
-  };
-}
 
 void check_random_sequences(const std::vector<Memory>& memories, unsigned rounds) {
   const Place place = placing_in(gpu(), memories);
@@ -98,13 +85,15 @@ TEST_CASE("Each frame of a batch is compared with its own source's last", "[gpu]
   Session session({Session::Policy::Gpu});
   std::map<SourceId, Picture> last;
   unsigned seed = 0;
-  // Sources join late, and one comes twice in a batch.
-  for (const auto& sources : {std::vector<SourceId>{0, 1}, {1, 0, 2, 3}, {3, 2, 3, 1, 0}}) {
+  const unsigned sizes = GENERATE(1, 3);
+  // Sources join late, and some come several times in a batch.
+  for (const auto& sources :
+       {std::vector<SourceId>{0, 1}, {1, 0, 2, 3}, {3, 2, 3, 1, 0}, {4, 4, 1, 4, 1, 2}}) {
     std::deque<Picture> pictures;
     std::deque<PlacedPicture> placed;
     Batch batch;
     for (const SourceId source : sources) {
-      pictures.push_back(noise_picture(format, 304, 150, ++seed));
+      pictures.push_back(noise_picture(format, 304 - 100 * (source % sizes), 150, ++seed));
       batch.push_back(
           {placed.emplace_back(*device, pictures.back(), Memory::Device).view(), source});
     }
@@ -136,11 +125,7 @@ TEST_CASE("Sixteen sources' evidence takes one launch, and no allocation or copy
     for (int round = 0; round < 3; ++round) {
       session.submit(batch, analysis);
       session.collect(outcomes);
-      calls = driver->take_calls();
-    }
-    for (const char* waiting :
-         {"cuCtxPushCurrent", "cuCtxPopCurrent", "cuEventRecord", "cuEventSynchronize"}) {
-      calls.erase(waiting);
+      calls = take_calls_but_waiting(driver);
     }
     CHECK(calls == cuda_double::Calls{{"cuLaunchKernel", 1}});
   }

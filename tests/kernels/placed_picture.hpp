@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstring>
+#include <deque>
 
 #include "cuda/context.hpp"
 #include "residual/cuda.hpp"
@@ -80,5 +81,20 @@ class PlacedPicture {
   std::shared_ptr<void> storage_;
   FrameView view_;
 };
+
+/// Puts pictures in each of `memories` in turn, and keeps as many as can be in flight.
+inline auto placing_in(const std::shared_ptr<cuda::Device>& device,
+                       const std::vector<Memory>& memories) {
+  struct Kept {
+    std::shared_ptr<cuda::Device> device;
+    std::deque<PlacedPicture> placed = {};
+  };
+  const auto kept = std::make_shared<Kept>(Kept{device});
+  return [=, turn = 0U](const Picture& picture) mutable {
+    const Memory memory = memories[turn++ % memories.size()];
+    if (kept->placed.size() > cuda::kDefaultStreams) kept->placed.pop_front();
+    return kept->placed.emplace_back(*kept->device, picture, memory).view();
+  };
+}
 
 }  // namespace residual::test

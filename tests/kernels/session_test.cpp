@@ -26,7 +26,7 @@ TEST_CASE("Each frame of a mixed batch gets its own outcome, from either pass", 
     std::deque<Picture> pictures;
     std::deque<PlacedPicture> placed;
     Batch batch;
-    // Runs of frames that are alike share a launch, and 19 is more than one launch takes.
+    // Frames that are alike make a set, and 19 is more than one set takes.
     for (unsigned i = 0; i < 2 * seed + 1; ++i) {
       const unsigned run = seed == 9 ? 0 : i / 3;
       const char* format = std::array{"GRAY8", "P010_10LE", "RGB"}[(seed + run) % 3];
@@ -53,15 +53,33 @@ TEST_CASE("Each frame of a mixed batch gets its own outcome, from either pass", 
   }
 }
 
-TEST_CASE("Sixteen frames that are alike take one launch", "[double]") {
+TEST_CASE("Up to four sets of sixteen alike frames take one launch, in any order", "[double]") {
+  struct Mix {
+    int frames;
+    int sizes;
+    int launches;
+  };
+  const Mix mix =
+      GENERATE(Mix{16, 1, 1}, Mix{64, 1, 1}, Mix{65, 1, 2}, Mix{20, 4, 1}, Mix{10, 5, 2});
   const CudaDouble driver;
-  const PlacedPicture placed(*gpu(), noise_picture("NV12", 64, 48), Memory::Device);
+  std::deque<Picture> pictures;
+  std::deque<PlacedPicture> placed;
+  for (int i = 0; i < mix.sizes; ++i) {
+    pictures.push_back(noise_picture(i % 2 == 0 ? "NV12" : "RGBA", 24 + 90 * i, 30 - 5 * i));
+    placed.emplace_back(*gpu(), pictures.back(), Memory::Device);
+  }
+  Batch batch;
+  for (int i = 0; i < mix.frames; ++i) batch.push_back({placed[i % mix.sizes].view()});
+  const Request request = {Bank(preset("camera"))};
   Session session({Policy::Gpu});
-  session.submit(Batch(16, {placed.view()}), camera_sums());
-  CHECK(driver->take_calls()["cuLaunchKernel"] == 1);
+  session.submit(batch, {request});
+  CAPTURE(mix.frames, mix.sizes);
+  CHECK(driver->take_calls()["cuLaunchKernel"] == mix.launches);
   std::vector<Outcome> outcomes;
   session.collect(outcomes);
-  CHECK(outcomes.size() == 16);
+  for (int i = 0; i < mix.frames; ++i) {
+    CHECK(outcomes.at(i).sums == reference::sums(pictures[i % mix.sizes].view(), request).filters);
+  }
 }
 
 TEST_CASE("Outcomes keep their order when the CPU overtakes the GPU", "[double]") {

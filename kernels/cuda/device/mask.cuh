@@ -26,7 +26,7 @@ RESIDUAL_DEVICE void flag_if_masked(const EvidenceLaunch& launch, Span rows,
   if (bits != 0) atomic_max(flag, 1);
 }
 
-/// Where a patch's part of the mask lies in shared memory.
+/// Where a patch's part of the mask lies.
 struct MaskedPatch {
   const std::uint32_t* words;
   int pitch;
@@ -37,7 +37,7 @@ struct MaskedPatch {
   RESIDUAL_DEVICE auto from_column(int x) const;
 };
 
-/// A lane's view of the mask in shared memory, from one column on.
+/// A lane's view of the mask, from one column on.
 class MaskColumn {
  public:
   RESIDUAL_DEVICE MaskColumn(const MaskedPatch& patch, int x) : patch_(patch) {

@@ -23,17 +23,24 @@ RESIDUAL_DEVICE void prepare_sums(const SumsLaunch& launch, const Block& block, 
   for (int i = thread; i < launch.block_sums; i += threads) sums[i] = {};
 }
 
-/// Loads a patch once, applies every filter to it, and adds the sums to the patch's tile.
-template <typename Sample>
-RESIDUAL_DEVICE void sums_block(const SumsLaunch& launch, const Block& block) {
+/// Loads a patch once, has every thread `reduce(patch, thread)`, and adds the sums to its tile.
+template <typename Sample, typename Reduce>
+RESIDUAL_DEVICE void sum_patch(const SumsLaunch& launch, const Block& block, Reduce reduce) {
   const Patch<Sample> patch(launch, block);
   block.each([&](int thread) {
     load_patch(launch, patch, thread);
     prepare_sums(launch, block, thread);
     finish_copies();
   });
-  block.each([&](int thread) { reduce_share(launch, block, patch, Reading<1>{}, thread); });
+  block.each([&](int thread) { reduce(patch, thread); });
   block.last([&](int thread) { publish_sums(launch, block, patch, thread); });
+}
+
+template <typename Sample>
+RESIDUAL_DEVICE void sums_block(const SumsLaunch& launch, const Block& block) {
+  sum_patch<Sample>(launch, block, [&](const Patch<Sample>& patch, int thread) {
+    reduce_share(launch, block, patch, Reading<1>{}, thread);
+  });
 }
 
 RESIDUAL_KERNEL(residual_sums_8, SumsLaunch, sums_block<std::uint8_t>)

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "cuda/stamped_words.hpp"
+#include "cuda/uploads.hpp"
+
+namespace residual::cuda {
+
+/// The host's side of the one launch that measures all the boxes of a batch.
+class BoxSums {
+ public:
+  BoxSums(const Gpu& gpu, Transport& transport, Uploads& uploads)
+      : gpu_(gpu), transport_(transport), uploads_(uploads) {}
+
+  /// For the transport's tasks. If they have no boxes, there is nothing to wait for.
+  void start(const Bank& bank);
+
+  /// Whether all the sums are there. Then no block still reads a frame.
+  bool arrived() { return boxes_ == 0 || words_.arrived(boxes_, 0); }
+
+  /// Stores every frame's boxes, or clears them.
+  void take(std::vector<Outcome>& outcomes) const;
+
+ private:
+  void plan(const Bank& bank);
+  int expect(const Bank& bank);
+  int write_jobs(int patches_per_job);
+  SumsLaunch& kind_for(const Task& task);
+
+  const Gpu& gpu_;
+  Transport& transport_;
+  Uploads& uploads_;
+  CUfunction kernel_ = nullptr;  ///< Loaded when it is first needed.
+
+  std::optional<Bank> bank_;  ///< What the layouts of `launch_` were planned for.
+  BoxesLaunch launch_;
+  Scratch jobs_{Memory::Mapped};
+
+  int boxes_ = 0;
+  StampedWords words_;
+  std::vector<std::uint32_t> counts_;  ///< Each box's residuals, for each filter.
+};
+
+}  // namespace residual::cuda
