@@ -75,7 +75,7 @@ def from_property(element: Gst.Element, spec: Any) -> Schema:
         return one_of([value.value_nick for value in values])
     return (
         {"type": ["string", "array", "object"]}
-        if spec.name in ("filters", "ignore", "roi")
+        if spec.name in ("filters", "ignore", "objects", "roi")
         else TEXT
     )
 

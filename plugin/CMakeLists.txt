@@ -10,7 +10,7 @@ residual_limit_exports(gstresidual)
 
 add_subdirectory(yaml)
 
-# The plugin but for its NVMM importer, which the tests build against a stand-in.
+# The plugin but for what needs NVIDIA's headers, which the tests build against stand-ins.
 add_library(residual_elements OBJECT
   common/buffers.cpp
   common/element.cpp
@@ -19,14 +19,18 @@ add_library(residual_elements OBJECT
   common/measure_choice.cpp
   common/property.cpp
   common/request_text.cpp
+  common/result_finder.cpp
   common/video_format.cpp
+  deepstream/source.cpp
   image/element.cpp
   image/renderer.cpp
   intake/intake.cpp
   intake/settings.cpp
   measure/analyser.cpp
+  measure/cameras.cpp
   measure/element.cpp
   measure/output_queue.cpp
+  measure/results.cpp
   measure/settings.cpp
   measure/shapes_text.cpp
   measure/stats.cpp
@@ -43,6 +47,7 @@ target_include_directories(residual_elements PUBLIC .)
 target_link_libraries(residual_elements PUBLIC gstresidual residual_static residual_yaml)
 
 add_subdirectory(health)
+add_subdirectory(objects)
 add_subdirectory(overlay)
 
 add_library(residual_plugin MODULE plugin.cpp)
@@ -53,4 +58,5 @@ set_target_properties(residual_plugin PROPERTIES
                       OUTPUT_NAME gstresidual LIBRARY_OUTPUT_DIRECTORY ${RESIDUAL_PLUGIN_BUILD_DIR})
 residual_limit_exports(residual_plugin)
 
+include(deepstream/deepstream.cmake)
 include(memory/importers.cmake)

@@ -8,6 +8,8 @@
 namespace residual::gst {
 namespace {
 
+constexpr auto kActionFlags = GSignalFlags(G_SIGNAL_RUN_LAST | G_SIGNAL_ACTION);
+
 /// Holds an instance's Element, and remembers the values that it refused. There may have been no
 /// bus to post on at the time, and the element must not start on the old values as if all were
 /// well.
@@ -128,9 +130,13 @@ void add_pad_template(GstElementClass* klass, GstPadDirection direction, GstCaps
 }
 
 void add_action(GstElementClass* klass, const char* name, void (*action)(GstElement*)) {
-  g_signal_new_class_handler(name, G_TYPE_FROM_CLASS(klass),
-                             GSignalFlags(G_SIGNAL_RUN_LAST | G_SIGNAL_ACTION), G_CALLBACK(action),
+  g_signal_new_class_handler(name, G_TYPE_FROM_CLASS(klass), kActionFlags, G_CALLBACK(action),
                              nullptr, nullptr, nullptr, G_TYPE_NONE, 0);
+}
+
+void add_action(GstElementClass* klass, const char* name, void (*action)(GstElement*, guint)) {
+  g_signal_new_class_handler(name, G_TYPE_FROM_CLASS(klass), kActionFlags, G_CALLBACK(action),
+                             nullptr, nullptr, nullptr, G_TYPE_NONE, 1, G_TYPE_UINT);
 }
 
 GstPad* add_pad(GstElement* element, const char* name) {

@@ -120,8 +120,9 @@ void set_metadata(GstElementClass* klass, const char* title, const char* classif
 /// For the one "sink" or "src" pad. The template takes its own reference.
 void add_pad_template(GstElementClass* klass, GstPadDirection direction, GstCaps* caps);
 
-/// An action signal with no arguments.
+/// An action signal, with no arguments or with one.
 void add_action(GstElementClass* klass, const char* name, void (*action)(GstElement*));
+void add_action(GstElementClass* klass, const char* name, void (*action)(GstElement*, guint));
 
 /// Adds the pad of the template with that name. The element owns it.
 GstPad* add_pad(GstElement* element, const char* name);

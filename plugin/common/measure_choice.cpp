@@ -26,14 +26,14 @@ int measure_index(const std::string& measure) {
   return index;
 }
 
-GstResidualResult* result_with(GstBuffer* buffer, const std::string& measure) {
+GstResidualResult* result_with(const std::vector<Ref<GstResidualResult>>& results,
+                               const std::string& measure) {
   // A first frame has no change, but it has the brightness, which comes from the same filter.
   const char* sign = is_of_change(measure) ? "brightness" : measure.c_str();
   GstResidualResult* nearest = nullptr;
   GstResidualResult* with_measure = nullptr;
-  gpointer position = nullptr;
-  while (GstResidualMeta* meta = gst_buffer_iterate_residual_meta(buffer, &position)) {
-    nearest = gst_residual_meta_get_result(meta);
+  for (const Ref<GstResidualResult>& result : results) {
+    nearest = result.get();
     double value = 0;
     if (gst_residual_result_get_measure(nearest, sign, GST_RESIDUAL_ALL_TILES, &value)) {
       with_measure = nearest;

@@ -14,7 +14,7 @@ namespace {
 struct YamlValue : yaml::Tree<YamlValue> {};
 using YamlKind = YamlValue::Kind;
 
-constexpr std::size_t kMaxFiltersBytes = 64 << 10;
+constexpr std::size_t kMaxTextBytes = 64 << 10;
 constexpr const char* kExample = "as in \"kv, mine: [[1,0],[0,-2]]\"";
 
 bool has_nul(const std::string& text) {
@@ -42,9 +42,9 @@ std::vector<int> to_integers(const std::string& text, const char* separators, in
 }
 
 /// The list whose items, with or without their brackets, are `text`.
-YamlValue::Pointer read_items(const std::string& text) {
-  if (text.size() > kMaxFiltersBytes) throw Error("the text is longer than the limit of 64 KiB");
-  const std::string expected = std::string("expected the items of one YAML list, ") + kExample;
+YamlValue::Pointer read_items(const std::string& text, const char* example) {
+  if (text.size() > kMaxTextBytes) throw Error("the text is longer than the limit of 64 KiB");
+  const std::string expected = std::string("expected the items of one YAML list, ") + example;
   YamlValue::Pointer list;
   try {
     // The text may end in a comment.
@@ -94,7 +94,7 @@ void add_once(std::vector<Filter>& filters, Filter filter) {
 
 Bank parse_filters(const std::string& text) {
   std::vector<Filter> filters;
-  const YamlValue::Pointer list = read_items(text);
+  const YamlValue::Pointer list = read_items(text, kExample);
   for (const YamlValue::Pointer& item : list->items) {
     if (item->kind == YamlKind::Scalar) {
       for (Filter& filter : preset(item->scalar)) add_once(filters, std::move(filter));
@@ -107,6 +107,22 @@ Bank parse_filters(const std::string& text) {
     }
   }
   return Bank(std::move(filters));
+}
+
+ObjectChoice parse_objects(const std::string& text) {
+  constexpr const char* kObjectsExample = "as in \"face, plate\", or else none or all";
+  ObjectChoice choice;
+  const YamlValue::Pointer list = read_items(text, kObjectsExample);
+  for (const YamlValue::Pointer& item : list->items) {
+    if (item->kind != YamlKind::Scalar) {
+      throw Error(std::string("each item must be the name of a class, ") + kObjectsExample);
+    }
+    choice.classes.insert(item->scalar);
+  }
+  choice.all = choice.classes.count("all") > 0;
+  if (!choice.all && choice.classes.count("none") == 0) return choice;
+  if (choice.classes.size() > 1) throw Error("none and all cannot be in a list with other classes");
+  return {choice.all};
 }
 
 Grid parse_grid(const std::string& text) {

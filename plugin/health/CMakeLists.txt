@@ -10,5 +10,5 @@ add_library(residual_health STATIC
 target_link_libraries(residual_health PUBLIC residual_static residual_health_headers)
 
 target_sources(residual_elements PRIVATE baseline_file.cpp camera_state.cpp element.cpp
-                                         reporter.cpp results.cpp view.cpp)
+                                         reporter.cpp results.cpp roster.cpp view.cpp)
 target_link_libraries(residual_elements PUBLIC residual_health PRIVATE nlohmann_json::nlohmann_json)

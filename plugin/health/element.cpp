@@ -1,19 +1,18 @@
-// `residualhealth`: the GStreamer shell around a HealthReporter.
+// `residualhealth`: the GStreamer shell around a Roster.
 
 #include "common/element.hpp"
 
 #include <gst/base/gstbasetransform.h>
 
-#include <atomic>
 #include <mutex>
+#include <set>
 #include <utility>
 
 #include "common/extras_query.hpp"
 #include "common/failure.hpp"
-#include "common/meta_watch.hpp"
 #include "elements.hpp"
 #include "health/carry_over.hpp"
-#include "health/reporter.hpp"
+#include "health/roster.hpp"
 
 GST_DEBUG_CATEGORY(residualhealth_debug);
 #define GST_CAT_DEFAULT residualhealth_debug
@@ -23,7 +22,7 @@ namespace {
 
 constexpr double kDay = 86400;
 
-struct HealthSettings : health::Settings {
+struct HealthSettings : ReportSettings {
   std::string baseline_file;
 };
 
@@ -65,7 +64,13 @@ Properties<HealthSettings> make_properties() {
       P::real("sensitivity", &HealthSettings::sensitivity, 0, 1, initial.sensitivity,
               "From 0, for gross faults only, to 1, for slight ones too"),
       P::path("baseline-file", &HealthSettings::baseline_file,
-              "The file that keeps what was learned across restarts (unset: none)")};
+              "The file that keeps what was learned across restarts (unset: none)"),
+      P::flag("msgbroker", &HealthSettings::msgbroker, false,
+              "Attach each alarm that is raised or cleared as a payload for nvmsgbroker"),
+      P::integer("comp-id", &HealthSettings::comp_id, 0, G_MAXINT, 0,
+                 "The id of those payloads, for an nvmsgbroker with the same comp-id"),
+      P::flag("osd", &HealthSettings::osd, false,
+              "Attach a camera's alarm to its frames as text for nvdsosd")};
   for (const health::AlarmInfo& alarm : health::kAlarms) {
     all.push_back(switch_for(alarm));
     all.push_back(hold_for(alarm));
@@ -90,10 +95,19 @@ struct HealthElement : ElementWith<HealthSettings> {
     });
   }
 
-  /// Passes on a `relearn` that has come meanwhile.
-  HealthReporter& up_to_date_reporter() {
-    if (relearn.exchange(false)) reporter.value().relearn();
-    return reporter.value();
+  /// For one source, or for all.
+  void ask_to_relearn(std::optional<guint> pad) {
+    const std::lock_guard lock(relearn_mutex);
+    to_relearn.insert(pad);
+  }
+
+  /// Passes on any `relearn` that has come meanwhile.
+  Roster& up_to_date_roster() {
+    std::unique_lock lock(relearn_mutex);
+    const auto asked = std::exchange(to_relearn, {});
+    lock.unlock();
+    for (const std::optional<guint> pad : asked) roster.value().relearn(pad);
+    return roster.value();
   }
 
   /// `evidence` follows the settings.
@@ -113,7 +127,8 @@ struct HealthElement : ElementWith<HealthSettings> {
     return carried ? *carried : health::CameraState();
   }
 
-  std::atomic<bool> relearn = false;
+  std::mutex relearn_mutex;
+  std::set<std::optional<guint>> to_relearn;  ///< Guarded by relearn_mutex.
 
   std::mutex carried_mutex;
   std::optional<health::CameraState> carried;  ///< From a context. Guarded by carried_mutex.
@@ -121,13 +136,15 @@ struct HealthElement : ElementWith<HealthSettings> {
   mutable std::mutex evidence_mutex;
   Ref<GstStructure> evidence;  ///< Guarded by evidence_mutex.
 
-  // From start to stop, for the streaming thread.
-  std::optional<HealthReporter> reporter;
-  MetaWatch metas;
+  std::optional<Roster> roster;  ///< From start to stop, for the streaming thread.
 };
 
 void relearn(GstElement* element) {
-  state_of<HealthElement>(element).relearn = true;
+  guarded(element, [&] { state_of<HealthElement>(element).ask_to_relearn(std::nullopt); });
+}
+
+void relearn_source(GstElement* element, guint pad) {
+  guarded(element, [&] { state_of<HealthElement>(element).ask_to_relearn(pad); });
 }
 
 /// The element takes the camera over here, and not as it starts: an older pipeline that hung while
@@ -149,27 +166,24 @@ void set_context(GstElement* element, GstContext* context) {
 
 gboolean start(GstBaseTransform* transform) {
   auto& self = state_of<HealthElement>(transform);
-  self.metas = {};
   return guarded(self.element(), [&] {
-    self.reporter.emplace(self.element(), self.camera_to_start_with(),
-                          self.settings()->baseline_file);
+    self.roster.emplace(self.element(), self.camera_to_start_with(),
+                        self.settings()->baseline_file);
   });
 }
 
 gboolean stop(GstBaseTransform* transform) {
   auto& self = state_of<HealthElement>(transform);
-  if (self.reporter) guarded(self.element(), [&] { self.up_to_date_reporter(); });
-  self.reporter.reset();
+  if (self.roster) guarded(self.element(), [&] { self.up_to_date_roster(); });
+  self.roster.reset();
   return TRUE;
 }
 
 gboolean sink_event(GstBaseTransform* transform, GstEvent* event) {
   auto& self = state_of<HealthElement>(transform);
-  if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT && self.reporter) {
-    self.reporter->set_segment(event);
+  if (GST_EVENT_IS_SERIALIZED(event) && self.roster) {
+    guarded(self.element(), [&] { self.roster->handle(event); });
   }
-  if (GST_EVENT_TYPE(event) == GST_EVENT_TAG && self.reporter) self.reporter->note_tags(event);
-  self.metas.saw(self.element(), event);
   return GST_BASE_TRANSFORM_CLASS(base_class_of(transform))->sink_event(transform, event);
 }
 
@@ -179,10 +193,9 @@ GstFlowReturn generate_output(GstBaseTransform* transform, GstBuffer** output) {
   Ref<GstBuffer> buffer(std::exchange(transform->queued_buf, nullptr));
   if (!buffer) return GST_FLOW_OK;
   auto& self = state_of<HealthElement>(transform);
-  self.metas.saw(self.element(), buffer.get());
   const bool judged = guarded(self.element(), [&] {
-    *output = self.up_to_date_reporter().process(std::move(buffer), *self.settings()).release();
-    self.keep_evidence(self.reporter->take_evidence());
+    *output = self.up_to_date_roster().process(std::move(buffer), *self.settings()).release();
+    self.keep_evidence(self.roster->take_evidence());
   });
   return judged ? GST_FLOW_OK : GST_FLOW_ERROR;
 }
@@ -199,6 +212,7 @@ void init_class(GstElementClass* klass) {
       g_param_spec_boxed("evidence", "evidence", "The figures of the latest diagnosis",
                          GST_TYPE_STRUCTURE, G_PARAM_READABLE));
   add_action(klass, "relearn", relearn);
+  add_action(klass, "relearn-source", relearn_source);
   add_pad_template(klass, GST_PAD_SINK, GST_CAPS_ANY);
   add_pad_template(klass, GST_PAD_SRC, GST_CAPS_ANY);
 

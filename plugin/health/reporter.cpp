@@ -3,8 +3,6 @@
 #include <sstream>
 #include <utility>
 
-#include "common/buffers.hpp"
-#include "common/failure.hpp"
 #include "health/results.hpp"
 #include "health/view.hpp"
 
@@ -15,9 +13,6 @@ namespace {
 
 /// Long enough to spare an SD card.
 constexpr GstClockTimeDiff kStoreInterval = 300 * GST_SECOND;
-
-/// As the video-codec tag describes them.
-constexpr char kCodecsWithKeyFrames[] = "26[3-6]|HEVC|AVC|MPEG|VP[89]|AV1";
 
 const char* name_or_none(std::optional<health::Alarm> alarm) {
   return alarm ? health::info(*alarm).name : "none";
@@ -48,22 +43,10 @@ HealthReporter::~HealthReporter() {
   if (!path_.empty()) store();
 }
 
-void HealthReporter::set_segment(GstEvent* event) {
-  gst_event_copy_segment(event, &segment_);
+void HealthReporter::set_segment(const GstSegment& segment) {
+  segment_ = segment;
   GST_DEBUG_OBJECT(element_, "time starts anew, with %" GST_SEGMENT_FORMAT, &segment_);
   camera_.interrupt();
-}
-
-void HealthReporter::note_tags(GstEvent* event) {
-  GstTagList* tags = nullptr;
-  gst_event_parse_tag(event, &tags);
-  const gchar* codec = nullptr;
-  if (!gst_tag_list_peek_string_index(tags, GST_TAG_VIDEO_CODEC, 0, &codec)) return;
-  const bool has_key_frames =
-      g_regex_match_simple(kCodecsWithKeyFrames, codec, G_REGEX_CASELESS, GRegexMatchFlags{});
-  if (std::exchange(has_key_frames_, has_key_frames) == has_key_frames) return;
-  GST_INFO_OBJECT(element_, "the codec is %s, which %s repeat a still scene", codec,
-                  has_key_frames ? "may" : "does not");
 }
 
 void HealthReporter::relearn() {
@@ -72,32 +55,29 @@ void HealthReporter::relearn() {
   stored_at_ = GST_CLOCK_TIME_NONE;
 }
 
-Ref<GstBuffer> HealthReporter::process(Ref<GstBuffer> buffer, const health::Settings& settings) {
-  if (gst_buffer_get_residual_meta(buffer.get()) == nullptr) return buffer;
-  buffer = make_meta_writable(std::move(buffer));
-  GstResidualMeta* meta = find_health_meta(buffer.get());
-  const Ref<GstResidualResult> result(g_object_ref(gst_residual_meta_get_result(meta)));
-  const GstResidualInfo& info = *gst_residual_result_get_info(result.get());
-  const GstClockTime now = stream_time_of(buffer.get());
+Ref<GstStructure> HealthReporter::judge(const FrameToJudge& given, const ReportSettings& settings) {
+  const GstResidualInfo& info = *gst_residual_result_get_info(given.result);
+  const GstClockTime now = stream_time_of(given.frame.pts);
 
-  health::Observation observation = {health::describe_view(info), health_frame(result.get()), {}};
-  observation.frame.has_key_frames = has_key_frames_;
+  health::Observation observation = {health::describe_view(info), health_frame(given.result), {}};
+  observation.frame.has_key_frames = given.has_key_frames;
   if (GST_CLOCK_TIME_IS_VALID(now)) observation.seconds = static_cast<double>(now) / GST_SECOND;
-  note_view(buffer.get(), observation.view);
+  note_view(given.frame.results.size(), observation.view);
   const std::optional<health::Verdict> verdict = camera_.observe(observation, settings);
   if (!verdict) {
     GST_DEBUG_OBJECT(element_, "not judging the frame, as a newer element has the camera");
-    return buffer;
+    return nullptr;
   }
-  report(*verdict, info, now);
+  log(*verdict, info.camera, now);
+  report(*verdict, given, settings, now);
   if (verdict->has_baseline && GST_CLOCK_TIME_IS_VALID(now)) store_if_due(now);
-  set_health(buffer.get(), meta, verdict->state, verdict->alarm);
-  return buffer;
+  if (!verdict->decision) return nullptr;
+  return describe_evidence(health::evidence_of(verdict->decision->diagnosis.findings));
 }
 
 /// None if the frame cannot be judged, of which the user is warned.
-GstClockTime HealthReporter::stream_time_of(GstBuffer* buffer) {
-  if (!GST_BUFFER_PTS_IS_VALID(buffer) || segment_.format != GST_FORMAT_TIME) {
+GstClockTime HealthReporter::stream_time_of(GstClockTime pts) {
+  if (!GST_CLOCK_TIME_IS_VALID(pts) || segment_.format != GST_FORMAT_TIME) {
     warn_once(
         "frames without a timestamp are not judged: give the source a frame rate, or set its "
         "do-timestamp=true and format=time");
@@ -107,15 +87,14 @@ GstClockTime HealthReporter::stream_time_of(GstBuffer* buffer) {
     warn_once("frames are not judged in reverse play, as learning and holds need time to advance");
     return GST_CLOCK_TIME_NONE;
   }
-  return gst_segment_to_stream_time(&segment_, GST_FORMAT_TIME, GST_BUFFER_PTS(buffer));
+  return gst_segment_to_stream_time(&segment_, GST_FORMAT_TIME, pts);
 }
 
-void HealthReporter::note_view(GstBuffer* buffer, const std::string& view) {
-  const guint metas_before =
-      std::exchange(metas_, gst_buffer_get_n_meta(buffer, GST_RESIDUAL_META_API_TYPE));
+void HealthReporter::note_view(std::size_t results, const std::string& view) {
+  const std::size_t results_before = std::exchange(results_, results);
   if (view == view_) return;
   GST_INFO_OBJECT(element_, "the view is now %s", view.c_str());
-  if (metas_ < metas_before) {
+  if (results < results_before) {
     warn_once(
         "alarms cannot be raised, as frames come measured now by one residual and now by another, "
         "with a different region, grid or size: set every=1 on the nearer one, or put "
@@ -125,32 +104,46 @@ void HealthReporter::note_view(GstBuffer* buffer, const std::string& view) {
   stored_at_ = GST_CLOCK_TIME_NONE;
 }
 
-void HealthReporter::report(const health::Verdict& verdict, const GstResidualInfo& info,
-                            GstClockTime now) {
+void HealthReporter::log(const health::Verdict& verdict, const char* camera, GstClockTime now) {
   if (const std::optional<health::Decision>& decision = verdict.decision) {
     const health::Diagnosis& diagnosis = decision->diagnosis;
-    evidence_ = describe_evidence(health::evidence_of(diagnosis.findings));
     const char* view = diagnosis.conclusive  ? "measurably sharp"
                        : diagnosis.confirmed ? "recognised"
                                              : "not recognised";
     GST_DEBUG_OBJECT(element_,
-                     "%" GST_TIME_FORMAT
+                     "%s at %" GST_TIME_FORMAT
                      ": fault %s in %zu cells, %s, %zu looks, learned %.2f s, held %.2f s, "
                      "alarm %s, %s; %s",
-                     GST_TIME_ARGS(now), name_or_none(diagnosis.fault), diagnosis.tiles.size(),
-                     view, decision->looks, decision->learned_seconds, decision->pending_seconds,
-                     name_or_none(verdict.alarm),
+                     camera, GST_TIME_ARGS(now), name_or_none(diagnosis.fault),
+                     diagnosis.tiles.size(), view, decision->looks, decision->learned_seconds,
+                     decision->pending_seconds, name_or_none(verdict.alarm),
                      text_of(health::evidence_of(diagnosis.findings)).c_str(),
                      text_of(health::details_of(diagnosis.findings)).c_str());
   }
   if (std::exchange(state_, verdict.state) != verdict.state) {
-    GST_INFO_OBJECT(element_, "the state is now %s", name_of(verdict.state));
+    GST_INFO_OBJECT(element_, "%s: the state is now %s", camera, name_of(verdict.state));
   }
+}
+
+void HealthReporter::report(const health::Verdict& verdict, const FrameToJudge& given,
+                            const ReportSettings& settings, GstClockTime now) {
+  const GstResidualInfo& info = *gst_residual_result_get_info(given.result);
+  const deepstream::Slot slot = given.frame.slot;
   for (const health::Event& event : verdict.events) {
-    GST_INFO_OBJECT(element_, "%s %s, %s", event.raised ? "raised" : "cleared",
+    GST_INFO_OBJECT(element_, "%s: %s %s, %s", info.camera, event.raised ? "raised" : "cleared",
                     name_or_none(event.alarm), text_of(event.evidence).c_str());
-    GstStructure* structure = describe_event(event, info, now, verdict.state);
-    gst_element_post_message(element_, gst_message_new_element(GST_OBJECT(element_), structure));
+    const AlarmReport alarm = {event, info, given.frame.source, now, verdict.state};
+    if (settings.msgbroker)
+      deepstream::add_payload(given.buffer, slot, to_json(alarm), settings.comp_id);
+    gst_element_post_message(element_,
+                             gst_message_new_element(GST_OBJECT(element_), to_structure(alarm)));
+  }
+  set_health(given.buffer, slot, given.result, verdict.state, verdict.alarm);
+  if (settings.osd && !slot)
+    warn_once("osd=true draws only on DeepStream's batches, after nvstreammux");
+  if (settings.osd && slot && verdict.alarm) {
+    deepstream::add_caption(given.buffer, *slot,
+                            std::string(info.camera) + ": " + name_or_none(verdict.alarm));
   }
   if (verdict.alarm_lacks_baseline) {
     warn_once(std::string("the alarm '") + name_or_none(verdict.alarm) +

@@ -7,16 +7,30 @@
 #include <set>
 #include <string>
 
-#include "common/ref.hpp"
+#include "common/result_finder.hpp"
 #include "health/camera_state.hpp"
 
 GST_DEBUG_CATEGORY_EXTERN(residualhealth_debug);
 
 namespace residual::gst {
 
-/// `residualhealth` from start to stop. It passes each frame's sums to the camera's state, and
-/// reports the verdict in the meta, on the bus and in the debug log. It also decides when the
-/// baseline is stored. One thread at a time may call it.
+struct ReportSettings : health::Settings {
+  bool msgbroker = false;
+  int comp_id = 0;
+  bool osd = false;
+};
+
+/// A frame of a writable buffer.
+struct FrameToJudge {
+  GstBuffer* buffer;
+  const FrameResults& frame;
+  GstResidualResult* result;  ///< The one of the frame's that is judged.
+  bool has_key_frames;
+};
+
+/// Passes the sums of one camera's frames to its state, and reports the verdict in the results, on
+/// the bus, to DeepStream and in the debug log. It also decides when the baseline is stored. One
+/// thread at a time may call it.
 class HealthReporter {
  public:
   /// `baseline_path` may be empty. Throws Error if that file is there and cannot be used.
@@ -26,22 +40,22 @@ class HealthReporter {
   /// Stores the baseline.
   ~HealthReporter();
 
-  void set_segment(GstEvent* event);
-  void note_tags(GstEvent* event);
+  /// After either, the next frame's time is unrelated to the last one's.
+  void set_segment(const GstSegment& segment);
+  void interrupt() { camera_.interrupt(); }
 
   /// Forgets the baseline and its file. An alarm is cleared with the next frame.
   void relearn();
 
-  /// Returns the buffer with health in its meta. Throws Failure if the meta will not do.
-  Ref<GstBuffer> process(Ref<GstBuffer> buffer, const health::Settings& settings);
-
-  /// That of the latest diagnosis, or null if there has been none since the last call.
-  Ref<GstStructure> take_evidence() { return std::move(evidence_); }
+  /// Returns the evidence, if the frame led to a diagnosis.
+  Ref<GstStructure> judge(const FrameToJudge& given, const ReportSettings& settings);
 
  private:
-  GstClockTime stream_time_of(GstBuffer* buffer);
-  void note_view(GstBuffer* buffer, const std::string& view);
-  void report(const health::Verdict& verdict, const GstResidualInfo& info, GstClockTime now);
+  GstClockTime stream_time_of(GstClockTime pts);
+  void note_view(std::size_t results, const std::string& view);
+  void log(const health::Verdict& verdict, const char* camera, GstClockTime now);
+  void report(const health::Verdict& verdict, const FrameToJudge& given,
+              const ReportSettings& settings, GstClockTime now);
   void warn_once(const std::string& text);
   void store_if_due(GstClockTime now);
   void store() const;
@@ -50,13 +64,11 @@ class HealthReporter {
   health::CameraState camera_;
   const std::string path_;
   GstSegment segment_ = {};
-  bool has_key_frames_ = false;
   std::set<std::string> warnings_given_;
-  Ref<GstStructure> evidence_;
 
-  // Of the last buffer that had a meta.
+  // Of the last frame.
   std::string view_;
-  guint metas_ = 0;
+  std::size_t results_ = 0;
   std::optional<health::State> state_;
 
   GstClockTime stored_at_ = GST_CLOCK_TIME_NONE;

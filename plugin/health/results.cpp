@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <nlohmann/json.hpp>
 #include <string_view>
 
 #include "common/failure.hpp"
+#include "common/result_finder.hpp"
 #include "core/mask.hpp"
 #include "meta/result.hpp"
 
@@ -70,12 +72,18 @@ GstResidualHealthState public_state(health::State state) {
   return kStates[static_cast<int>(state)];
 }
 
-void set_tiles(GstStructure* structure, const GstResidualInfo& info,
-               const std::vector<int>& cells) {
-  GValue array = G_VALUE_INIT;
-  gst_value_array_init(&array, cells.size());
+std::vector<int> tiles_in(const GstResidualInfo& info, const std::vector<int>& cells) {
+  std::vector<int> tiles;
   for (int tile = 0; tile < info.grid_columns * info.grid_rows; ++tile) {
-    if (std::find(cells.begin(), cells.end(), cell_of(info, tile)) == cells.end()) continue;
+    if (std::count(cells.begin(), cells.end(), cell_of(info, tile)) > 0) tiles.push_back(tile);
+  }
+  return tiles;
+}
+
+void set_tiles(GstStructure* structure, const std::vector<int>& tiles) {
+  GValue array = G_VALUE_INIT;
+  gst_value_array_init(&array, tiles.size());
+  for (const int tile : tiles) {
     GValue value = G_VALUE_INIT;
     g_value_set_int(g_value_init(&value, G_TYPE_INT), tile);
     gst_value_array_append_and_take_value(&array, &value);
@@ -85,16 +93,11 @@ void set_tiles(GstStructure* structure, const GstResidualInfo& info,
 
 }  // namespace
 
-GstResidualMeta* find_health_meta(GstBuffer* buffer) {
-  GstResidualMeta* found = nullptr;
-  std::string problem;
-  gpointer position = nullptr;
-  while (GstResidualMeta* meta = gst_buffer_iterate_residual_meta(buffer, &position)) {
-    problem = what_is_missing(gst_residual_meta_get_result(meta));
-    if (problem.empty()) found = meta;
+GstResidualResult* find_health_result(const std::vector<Ref<GstResidualResult>>& results) {
+  for (auto result = results.rbegin(); result != results.rend(); ++result) {
+    if (what_is_missing(result->get()).empty()) return result->get();
   }
-  if (found == nullptr && !problem.empty()) throw Failure(GST_RESIDUAL_ERROR_FORMAT, problem);
-  return found;
+  throw Failure(GST_RESIDUAL_ERROR_FORMAT, what_is_missing(results.back().get()));
 }
 
 health::Frame health_frame(GstResidualResult* result) {
@@ -119,10 +122,10 @@ health::Frame health_frame(GstResidualResult* result) {
   return frame;
 }
 
-void set_health(GstBuffer* buffer, GstResidualMeta* meta, health::State state,
-                std::optional<health::Alarm> alarm) {
+void set_health(GstBuffer* buffer, deepstream::Slot slot, GstResidualResult* result,
+                health::State state, std::optional<health::Alarm> alarm) {
   const gchar* const alarms[] = {alarm ? health::info(*alarm).name : nullptr, nullptr};
-  gst_buffer_set_residual_health(buffer, meta, public_state(state), alarms);
+  set_health_everywhere(buffer, slot, result, public_state(state), alarms);
 }
 
 const char* name_of(health::State state) {
@@ -137,8 +140,8 @@ Ref<GstStructure> describe_evidence(const health::Evidence& evidence) {
   return structure;
 }
 
-GstStructure* describe_event(const health::Event& event, const GstResidualInfo& info,
-                             GstClockTime stream_time, health::State state) {
+GstStructure* to_structure(const AlarmReport& report) {
+  const auto& [event, info, source, stream_time, state] = report;
   const health::AlarmInfo& alarm = health::info(event.alarm);
   const Ref<GstStructure> evidence = describe_evidence(event.evidence);
   // clang-format off
@@ -155,8 +158,27 @@ GstStructure* describe_event(const health::Event& event, const GstResidualInfo& 
   if (alarm.onvif_topic != nullptr) {
     gst_structure_set(structure, "onvif-topic", G_TYPE_STRING, alarm.onvif_topic, nullptr);
   }
-  set_tiles(structure, info, event.tiles);
+  if (source) gst_structure_set(structure, "source", G_TYPE_UINT, source->pad, nullptr);
+  set_tiles(structure, tiles_in(info, event.tiles));
   return structure;
+}
+
+std::string to_json(const AlarmReport& report) {
+  using Json = nlohmann::ordered_json;
+  const auto& [event, info, source, stream_time, state] = report;
+  const health::AlarmInfo& alarm = health::info(event.alarm);
+  Json json = {{"version", 1},
+               {"event", event.raised ? "raised" : "cleared"},
+               {"camera", info.camera},
+               {"alarm", alarm.name},
+               {"time", describe_time(g_get_real_time())},
+               {"onvif_topic", alarm.onvif_topic != nullptr ? Json(alarm.onvif_topic) : Json()},
+               {"evidence", Json::object()},
+               {"tiles", tiles_in(info, event.tiles)},
+               {"frame", info.frame}};
+  for (const auto& [name, value] : event.evidence) json["evidence"][name] = value;
+  if (source) json["source"] = source->pad;
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 }  // namespace residual::gst

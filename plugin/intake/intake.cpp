@@ -111,6 +111,10 @@ void Intake::forget_buffers() {
   if (importer_) importer_->forget_buffers();
 }
 
+void Intake::forget_surfaces(guint pad) {
+  if (importer_) importer_->forget_surfaces(pad);
+}
+
 void Intake::require_caps() const {
   if (importer_) return;
   throw Failure(GST_RESIDUAL_ERROR_FORMAT,
@@ -119,7 +123,25 @@ void Intake::require_caps() const {
 
 Frame Intake::import(GstBuffer* buffer) {
   require_caps();
-  return importer_->import(buffer, sampling_);
+  Frame frame = importer_->import(buffer, sampling_);
+  frame.format = format().pixels;
+  return frame;
+}
+
+Frame Intake::import(GstBuffer* buffer, const deepstream::Batch& batch,
+                     const deepstream::BatchedFrame& which) {
+  require_caps();
+  std::optional<Frame> frame = importer_->import_surface(buffer, which.slot, which.source.pad);
+  if (frame) {
+    const bool as_caps_say = frame->format == format().pixels;
+    frame->view.sampling = as_caps_say ? sampling_ : settings_->sampling_for(*frame->format);
+    return std::move(*frame);
+  }
+  if (batch.frames.size() == 1) return import(buffer);
+  throw Failure(GST_RESIDUAL_ERROR_FRAME,
+                "a batch of " + std::to_string(batch.frames.size()) +
+                    " frames has left NVMM memory, and its caps describe only one; keep it in "
+                    "video/x-raw(memory:NVMM), or put nvstreamdemux first");
 }
 
 bool Intake::place(const Frame& frame, const Batch& batch, const Analysis& analysis) {

@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "deepstream/deepstream.hpp"
 #include "intake/settings.hpp"
 #include "memory/importer.hpp"
 #include "session/session.hpp"
@@ -39,11 +40,16 @@ class Intake {
 
   /// Drops whatever is remembered about upstream's buffers.
   void forget_buffers();
+  void forget_surfaces(guint pad);
 
   /// Throws Failure unless there are usable caps.
   void require_caps() const;
 
   Frame import(GstBuffer* buffer);
+
+  /// One frame of a DeepStream batch.
+  Frame import(GstBuffer* buffer, const deepstream::Batch& batch,
+               const deepstream::BatchedFrame& which);
 
   /// Asks the session where it will run a batch of this frame. Returns whether choice() changed.
   bool place(const Frame& frame, const Batch& batch, const Analysis& analysis);

@@ -5,7 +5,7 @@
 #include "common/buffers.hpp"
 #include "common/extras_query.hpp"
 #include "common/failure.hpp"
-#include "meta/result.hpp"
+#include "measure/results.hpp"
 
 namespace residual::gst {
 namespace {
@@ -24,41 +24,6 @@ void refuse_copy(const Frame& frame, Route route) {
                     "io-mode=userptr, and no tee in between), NVMM or CUDA memory, or backend=cpu");
 }
 
-void label(GstResidualInfo& info, const Frame& frame, Route route, const PixelFormat& format,
-           const Settings& settings) {
-  const Rect region = clip(settings.analysis.request.roi, frame.view.width, frame.view.height);
-  info.width = frame.view.width;
-  info.height = frame.view.height;
-  info.format = format.name.c_str();
-  info.channel = settings.channel_name(format);
-  info.range = frame.range;
-  info.bit_depth = frame.view.sampling.depth;
-  info.region_x = region.x;
-  info.region_y = region.y;
-  info.region_width = region.width;
-  info.region_height = region.height;
-  info.grid_columns = settings.analysis.request.grid.cols;
-  info.grid_rows = settings.analysis.request.grid.rows;
-  info.backend = backend_of(route);
-  info.memory = name_of(route);
-  info.copied_bytes = frame.copied_bytes;
-}
-
-void post_result(GstElement* element, GstResidualResult* result) {
-  const GstResidualInfo* info = gst_residual_result_get_info(result);
-  Ref<GstStructure> fields(gst_structure_new(kResultMessage, "camera", G_TYPE_STRING, info->camera,
-                                             "frame", G_TYPE_UINT64, info->frame, "timestamp",
-                                             G_TYPE_UINT64, info->pts, nullptr));
-  for (auto* name = gst_residual_measure_names(); *name != nullptr; ++name) {
-    double value = 0;
-    if (gst_residual_result_get_measure(result, *name, GST_RESIDUAL_ALL_TILES, &value)) {
-      gst_structure_set(fields.get(), *name, G_TYPE_DOUBLE, value, nullptr);
-    }
-  }
-  gst_structure_set(fields.get(), kResultField, GST_TYPE_RESIDUAL_RESULT, result, nullptr);
-  gst_element_post_message(element, gst_message_new_element(GST_OBJECT(element), fields.release()));
-}
-
 }  // namespace
 
 Analyser::Analyser(GstElement* element, GstPad* source, Stats& stats,
@@ -68,7 +33,11 @@ Analyser::Analyser(GstElement* element, GstPad* source, Stats& stats,
       stats_(stats),
       settings_(std::move(settings)),
       intake_(element, residual_debug, settings_),
-      output_([this](Job job) { return deliver(std::move(job)); }) {}
+      output_([this](Job job) { return deliver(std::move(job)); }) {
+  const std::string problem = deepstream::load();
+  GST_CAT_INFO_OBJECT(residual_debug, element_, "%s",
+                      problem.empty() ? "DeepStream's meta libraries are loaded" : problem.c_str());
+}
 
 void Analyser::use(std::shared_ptr<const Settings> settings) {
   if (!settings->same_hardware(*settings_)) drain("a change of hardware");
@@ -79,7 +48,7 @@ void Analyser::use(std::shared_ptr<const Settings> settings) {
 void Analyser::set_caps(GstCaps* caps, std::shared_ptr<const Settings> settings) {
   const PixelFormat* before = intake_.format().pixels;
   intake_.set_caps(caps, settings);
-  if (intake_.format().pixels != before) forget_previous_frame();
+  if (intake_.format().pixels != before) forget_previous_frames();
   ask_readers_at_ = {};
   settings_ = std::move(settings);
 }
@@ -87,6 +56,14 @@ void Analyser::set_caps(GstCaps* caps, std::shared_ptr<const Settings> settings)
 void Analyser::drain(const char* cause) {
   const int frames = output_.drain();
   GST_CAT_DEBUG_OBJECT(residual_debug, element_, "drained %d frames for %s", frames, cause);
+}
+
+void Analyser::follow_sources(GstEvent* event) {
+  const std::optional<guint> pad = cameras_.follow(event, intake_.session());
+  if (!pad) return;
+  GST_CAT_DEBUG_OBJECT(residual_debug, element_, "source %u breaks off: %" GST_PTR_FORMAT, *pad,
+                       event);
+  intake_.forget_surfaces(*pad);
 }
 
 void Analyser::propose_allocation(GstQuery* query) {
@@ -102,37 +79,95 @@ void Analyser::propose_allocation(GstQuery* query) {
 GstFlowReturn Analyser::process(Ref<GstBuffer> buffer) {
   Job job;
   job.arrival = std::chrono::steady_clock::now();
-  job.info.frame = stats_.count_frame();
-  job.info.pts = GST_BUFFER_PTS(buffer.get());
   job.buffer = std::move(buffer);
   job.settings = settings_;
 
   output_.wait_for_room(intake_.session().depth());
-  if (job.info.frame % job.settings->every == 0) submit(job);
+  import(job);
+  if (!job.frames.empty()) {
+    job.buffer = make_meta_writable(std::move(job.buffer));
+    if (settings_->object_choice.any()) find_objects(job);
+    submit(job);
+    // The GPU may be reading the frames now, so nothing may throw until the job is queued.
+    job.failed = !guarded(element_, [&] { begin_results(job, label(), intake_.choice().route); });
+  }
   output_.add(std::move(job));
   return output_.take_flow();
 }
 
+/// Counts the buffer's frames in, and imports those that are to be measured.
+void Analyser::import(Job& job) {
+  GstBuffer* buffer = job.buffer.get();
+  const auto is_due = [&](const Arrival& frame) { return frame.number % settings_->every == 0; };
+  const std::optional<deepstream::Batch> batch = deepstream::batch_of(buffer);
+  stats_.count_in(batch ? batch->frames.size() : 1);
+  if (!batch) {
+    const Arrival arrival = cameras_.arrive(buffer);
+    if (is_due(arrival)) job.frames.push_back({arrival, intake_.import(buffer)});
+    return;
+  }
+  job.frames.reserve(batch->frames.size());
+  for (const deepstream::BatchedFrame& frame : batch->frames) {
+    const Arrival arrival = cameras_.arrive(*batch, frame);
+    if (is_due(arrival)) job.frames.push_back({arrival, intake_.import(buffer, *batch, frame)});
+  }
+}
+
+void Analyser::find_objects(Job& job) {
+  GstBuffer* buffer = job.buffer.get();
+  const ObjectChoice& wanted = settings_->object_choice;
+  std::size_t room = kMaxBoxes;
+  for (JobFrame& frame : job.frames) {
+    Detections& found = frame.detections;
+    if (const deepstream::Slot slot = frame.arrival.slot) {
+      deepstream::find_objects(buffer, *slot, wanted, settings_->user_meta, found);
+    }
+    // On a batch of several cameras, nothing says whose these are.
+    if (frame.arrival.camera->is_only_one) {
+      find_regions(buffer, wanted, found);
+      find_analytics(buffer, wanted, found);
+    }
+    frame.objects_skipped = found.size() - std::min(found.size(), room);
+    found.resize(found.size() - frame.objects_skipped);
+    room -= found.size();
+    if (frame.objects_skipped == 0 || std::exchange(warned_of_objects_, true)) continue;
+    post_error(element_,
+               Failure(GST_RESIDUAL_ERROR_FRAME,
+                       "a buffer has more objects than the limit of " + std::to_string(kMaxBoxes) +
+                           ", and the rest are only counted; list fewer classes in objects"),
+               GST_MESSAGE_WARNING);
+  }
+}
+
 void Analyser::submit(Job& job) {
-  Frame frame = intake_.import(job.buffer.get());
-  batch_ = {{frame.view, kOnlySource, frame.device, g_str_equal(frame.range, "limited") != 0}};
+  batch_.resize(job.frames.size());
+  auto next = batch_.begin();
+  for (const JobFrame& job_frame : job.frames) {
+    const Frame& frame = job_frame.frame;
+    settings_->check_features(frame.view.sampling, frame.view.width, frame.view.height);
+    warn_of_empty_region(job_frame);
+    SourceFrame& given = *next++;
+    given.view = frame.view;
+    given.source = job_frame.arrival.camera->id;
+    given.device = frame.device;
+    given.limited_range = g_str_equal(frame.range, "limited") != 0;
+    given.boxes.clear();
+    for (const Detection& detection : job_frame.detections) given.boxes.push_back(detection.box);
+  }
   ask_readers(job.arrival);
   Analysis analysis = settings_->analysis;
   analysis.extras = settings_->extras() | readers_need_;
   analysis.model = settings_->model();
-  settings_->check_features(frame.view.sampling, frame.view.width, frame.view.height);
-  if (intake_.place(frame, batch_, analysis)) announce_route();
+  // A batch's frames are all in one kind of memory.
+  const Frame& first = job.frames.front().frame;
+  if (intake_.place(first, batch_, analysis)) announce_route();
   const Route route = intake_.choice().route;
-  if (settings_->require_zero_copy) refuse_copy(frame, route);
-  label(job.info, frame, route, *intake_.format().pixels, *settings_);
-  warn_of_empty_region(job.info);
+  if (settings_->require_zero_copy) refuse_copy(first, route);
 
   Session& session = intake_.session();
   if (route != Route::Host && session.depth() > 1) output_.prepare();
   session.submit(batch_, analysis);
-  // The GPU may be reading the frame now, so nothing may throw until the job is queued.
   job.session = &session;
-  job.hold = std::move(frame.hold);
 }
 
 void Analyser::ask_readers(std::chrono::steady_clock::time_point now) {
@@ -154,41 +189,46 @@ void Analyser::announce_route() {
   }
 }
 
-void Analyser::warn_of_empty_region(const GstResidualInfo& info) {
-  if (info.region_width > 0) return region_warning_.clear();
+void Analyser::warn_of_empty_region(const JobFrame& frame) {
+  const FrameView& view = frame.frame.view;
+  std::string& given = frame.arrival.camera->region_warning;
+  if (!clip(settings_->analysis.request.roi, view.width, view.height).empty()) return given.clear();
   const std::string warning = "roi=" + settings_->roi + " lies wholly outside the frame of " +
-                              std::to_string(info.width) + "x" + std::to_string(info.height) +
+                              std::to_string(view.width) + "x" + std::to_string(view.height) +
                               ", so nothing is measured";
-  if (std::exchange(region_warning_, warning) == warning) return;
+  if (std::exchange(given, warning) == warning) return;
   post_error(element_, Failure(GST_RESIDUAL_ERROR_FORMAT, warning), GST_MESSAGE_WARNING);
 }
 
+std::string Analyser::label() const {
+  if (!settings_->camera.empty()) return settings_->camera;
+  return Ref<gchar>(gst_element_get_name(element_)).get();
+}
+
 GstFlowReturn Analyser::deliver(Job job) noexcept {
-  if (job.session != nullptr && !guarded(element_, [&] { attach_result(job); })) {
+  if (job.session != nullptr && (!guarded(element_, [&] { finish(job); }) || job.failed)) {
     return GST_FLOW_ERROR;
   }
+  job.frames.clear();
   return gst_pad_push(source_, job.buffer.release());
 }
 
-void Analyser::attach_result(Job& job) {
-  job.session->collect(outcomes_);
-  job.hold.reset();
-  Outcome& outcome = outcomes_.front();
-  job.info.copied_bytes += outcome.copied_bytes;
-
-  std::string camera = job.settings->camera;
-  if (camera.empty()) camera = Ref<gchar>(gst_element_get_name(element_)).get();
-  const Ref<GstResidualResult> result(make_result(
-      {std::move(camera), job.info, job.settings->analysis.request.bank, std::move(outcome.sums),
-       std::move(outcome.evidence), job.settings->extras(), std::exchange(outcome.features, {})}));
-  job.buffer = make_meta_writable(std::move(job.buffer));
-  gst_buffer_add_residual_meta(job.buffer.get(), result.get());
-
+void Analyser::finish(Job& job) {
+  job.session->collect(job.outcomes);
+  if (job.failed) return;
+  complete_results(job);
+  guint64 copied_bytes = 0;
+  guint64 objects_skipped = 0;
+  for (const JobFrame& frame : job.frames) {
+    copied_bytes += frame.measurement->info.copied_bytes;
+    objects_skipped += frame.objects_skipped;
+  }
   const std::chrono::nanoseconds latency = std::chrono::steady_clock::now() - job.arrival;
-  stats_.count_result(job.info.copied_bytes, latency);
+  stats_.count_out(job.frames.size(), copied_bytes, objects_skipped, latency);
+  const GstResidualInfo& first = job.frames.front().measurement->info;
   GST_CAT_LOG_OBJECT(residual_debug, element_, "frame %" G_GUINT64_FORMAT " took %.1f us by %s",
-                     job.info.frame, latency.count() / 1e3, job.info.memory);
-  if (job.settings->post_messages) post_result(element_, result.get());
+                     first.frame, latency.count() / 1e3, first.memory);
+  publish_results(element_, job);
 }
 
 }  // namespace residual::gst

@@ -13,8 +13,9 @@ GST_DEBUG_CATEGORY_EXTERN(residual_debug);
 
 namespace residual::gst {
 
-/// A frame's path through `residual`: imported, submitted to the session, queued, collected, given
-/// its meta and pushed. Only the streaming thread calls this, and any call may throw.
+/// A buffer's path through `residual`: its frames are imported, submitted to the session, given
+/// their metas, queued, collected and pushed. Only the streaming thread calls this, and any call
+/// may throw.
 class Analyser {
  public:
   Analyser(GstElement* element, GstPad* source, Stats& stats,
@@ -38,37 +39,40 @@ class Analyser {
   /// Drops all that is remembered about upstream's buffers. No frame may be in flight.
   void forget_buffers() { intake_.forget_buffers(); }
 
-  /// The next frame does not follow from the last, and is compared with nothing.
-  void forget_previous_frame() { intake_.session().forget(kOnlySource); }
+  /// The next frames do not follow from the last, and are compared with nothing.
+  void forget_previous_frames() { cameras_.forget_previous_frames(intake_.session()); }
+
+  /// Does both for one source, if the event is a muxer's and calls for it.
+  void follow_sources(GstEvent* event);
 
   /// The worst flow of the frames that have left since process() or this last returned one.
   GstFlowReturn take_flow() { return output_.take_flow(); }
 
  private:
-  static constexpr SourceId kOnlySource = 0;
-
+  void import(Job& job);
+  void find_objects(Job& job);
   void submit(Job& job);
   void ask_readers(std::chrono::steady_clock::time_point now);
   void announce_route();
-  void warn_of_empty_region(const GstResidualInfo& info);
+  void warn_of_empty_region(const JobFrame& frame);
+  std::string label() const;
 
   // These run on whichever thread the output queue delivers a job on, one job at a time.
   GstFlowReturn deliver(Job job) noexcept;
-  void attach_result(Job& job);
+  void finish(Job& job);
 
   GstElement* const element_;
   GstPad* const source_;
   Stats& stats_;
   std::shared_ptr<const Settings> settings_;
   Intake intake_;
+  Cameras cameras_;
   Batch batch_;
   Extras readers_need_;
   std::chrono::steady_clock::time_point ask_readers_at_;
   std::set<std::string> announced_routes_;
-  std::string region_warning_;  ///< The one that was posted, for as long as it holds.
-
-  std::vector<Outcome> outcomes_;  ///< For the delivering thread.
-  OutputQueue output_;             // Last, so that it drains while the rest is still there.
+  bool warned_of_objects_ = false;
+  OutputQueue output_;  // Last, so that it drains while the rest is still there.
 };
 
 }  // namespace residual::gst

@@ -73,6 +73,7 @@ void handle_in_order(GstElement* element, GstEvent* event) {
   auto& state = state_of<MeasureElement>(element);
   Analyser& analyser = state.analyser.value();
   analyser.drain(GST_EVENT_TYPE_NAME(event));
+  analyser.follow_sources(event);
   if (GST_EVENT_TYPE(event) == GST_EVENT_CAPS) {
     GstCaps* caps = nullptr;
     gst_event_parse_caps(event, &caps);
@@ -82,10 +83,10 @@ void handle_in_order(GstElement* element, GstEvent* event) {
     analyser.set_caps(caps, state.settings());
   } else if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP) {
     analyser.forget_buffers();
-    analyser.forget_previous_frame();
+    analyser.forget_previous_frames();
     analyser.take_flow();
   } else if (GST_EVENT_TYPE(event) == GST_EVENT_STREAM_START) {
-    analyser.forget_previous_frame();
+    analyser.forget_previous_frames();
   } else if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT) {
     // Downstream's GST_FLOW_EOS for the last segment must not end this one.
     analyser.take_flow();

@@ -1,30 +1,15 @@
 #pragma once
 
-#include <gst/residual/residual.h>
-
 #include <array>
-#include <chrono>
 #include <condition_variable>
 #include <functional>
 #include <mutex>
 #include <thread>
 
-#include "common/ref.hpp"
-#include "measure/settings.hpp"
+#include "measure/job.hpp"
 #include "residual/limits.hpp"
-#include "session/session.hpp"
 
 namespace residual::gst {
-
-/// A buffer on its way through the element.
-struct Job {
-  Ref<GstBuffer> buffer;
-  Session* session = nullptr;  ///< Where its frame is queued. Null if it is not to be measured.
-  std::shared_ptr<const void> hold;  ///< Frame::hold. It is released before `buffer`.
-  std::shared_ptr<const Settings> settings;
-  GstResidualInfo info = {};
-  std::chrono::steady_clock::time_point arrival;
-};
 
 /// Lets jobs out in order, each as soon as its own sums are ready.
 ///

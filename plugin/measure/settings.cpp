@@ -1,7 +1,6 @@
 #include "measure/settings.hpp"
 
 #include "common/failure.hpp"
-#include "common/request_text.hpp"
 #include "measure/shapes_text.hpp"
 #include "residual/limits.hpp"
 #include "srm/layout.hpp"
@@ -57,6 +56,11 @@ Properties<Settings> make_properties() {
               "Also count the samples in 256 bins, and find the least and the greatest"),
       P::choice("features", &Settings::features, enum_type("GstResidualFeatures", kFeatures),
                 FeatureChoice::None, "Also compute these forensic features of the region"),
+      P::text(
+          "objects", &Settings::objects, "none",
+          [](Settings& given) { given.object_choice = parse_objects(given.objects); },
+          "Also measure the boxes of detected objects: none, all, or classes as the items of a "
+          "YAML list: \"face, plate\""),
       P::text("camera", &Settings::camera, nullptr, nullptr,
               "The label that each result carries (unset: the element's name)"),
       P::flag("require-zero-copy", &Settings::require_zero_copy, false,
@@ -64,9 +68,12 @@ Properties<Settings> make_properties() {
       P::integer("streams", &Settings::streams, 1, kMaxStreams, cuda::kDefaultStreams,
                  "Frames in flight on the GPU"),
       P::integer("every", &Settings::every, 1, G_MAXINT, 1,
-                 "Measure every Nth frame. The others pass without a meta"),
+                 "Measure every Nth frame of each source. The others pass without a meta"),
       P::flag("post-messages", &Settings::post_messages, false,
               "Also post each result on the bus, in an element message named residual"),
+      P::flag("user-meta", &Settings::user_meta, true,
+              "Where DeepStream is installed, also attach each result to its frame or object as "
+              "JSON in a user meta"),
   });
 }
 

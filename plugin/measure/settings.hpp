@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "common/request_text.hpp"
 #include "intake/settings.hpp"
 
 namespace residual::gst {
@@ -16,9 +17,12 @@ struct Settings : IntakeSettings {
   bool temporal = false;
   bool histogram = false;
   FeatureChoice features = {};
+  std::string objects;
+  ObjectChoice object_choice;
   std::string camera;  ///< Empty stands for the element's name.
   int every = 0;
   bool post_messages = false;
+  bool user_meta = false;
   bool require_zero_copy = false;
 
   Extras extras() const { return {temporal, histogram}; }

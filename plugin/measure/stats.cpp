@@ -10,15 +10,17 @@ void Stats::reset() {
   figures_ = {};
 }
 
-guint64 Stats::count_frame() {
+void Stats::count_in(guint64 frames) {
   const std::lock_guard lock(mutex_);
-  return figures_.frames++;
+  figures_.frames += frames;
 }
 
-void Stats::count_result(guint64 copied_bytes, std::chrono::nanoseconds latency) {
+void Stats::count_out(guint64 measured, guint64 copied_bytes, guint64 objects_skipped,
+                      std::chrono::nanoseconds latency) {
   const std::lock_guard lock(mutex_);
   figures_.copied_bytes += copied_bytes;
-  figures_.latencies[figures_.measured++ % kRecent] = latency.count();
+  figures_.objects_skipped += objects_skipped;
+  while (measured-- > 0) figures_.latencies[figures_.measured++ % kRecent] = latency.count();
 }
 
 void Stats::set_choice(RouteChoice choice) {
@@ -40,6 +42,7 @@ GstStructure* Stats::to_structure() const {
       "frames", G_TYPE_UINT64, now.frames,
       "measured", G_TYPE_UINT64, now.measured,
       "copied-bytes", G_TYPE_UINT64, now.copied_bytes,
+      "objects-skipped", G_TYPE_UINT64, now.objects_skipped,
       "backend", G_TYPE_STRING, chosen ? backend_of(now.choice.route) : "",
       "memory", G_TYPE_STRING, chosen ? name_of(now.choice.route) : "",
       "device", G_TYPE_STRING, now.choice.processor.c_str(),

@@ -15,10 +15,10 @@ class Stats {
  public:
   void reset();
 
-  /// Counts a frame in, and returns its number.
-  guint64 count_frame();
-
-  void count_result(guint64 copied_bytes, std::chrono::nanoseconds latency);
+  /// Each counts one buffer's frames.
+  void count_in(guint64 frames);
+  void count_out(guint64 measured, guint64 copied_bytes, guint64 objects_skipped,
+                 std::chrono::nanoseconds latency);
   void set_choice(RouteChoice choice);
 
   /// The caller owns the result.
@@ -31,6 +31,7 @@ class Stats {
     guint64 frames = 0;
     guint64 measured = 0;
     guint64 copied_bytes = 0;
+    guint64 objects_skipped = 0;
     std::array<guint64, kRecent> latencies = {};  ///< A ring, in nanoseconds.
     RouteChoice choice;                           ///< Of the latest frame.
   };

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "common/video_format.hpp"
@@ -15,6 +16,7 @@ struct Frame {
   Route route = Route::Host;  ///< The one that it takes if the session gives it to a GPU,
   const char* reason = "";    ///< and why.
   std::shared_ptr<cuda::Device> device;  ///< The GPU that has it. Null for host memory.
+  const PixelFormat* format = nullptr;   ///< A row of pixel_formats().
   const char* range = "unknown";
   std::uint64_t copied_bytes = 0;    ///< Copied already, by importing.
   const char* why_copied = "";       ///< The cause of that, and its remedy.
@@ -39,11 +41,21 @@ class Importer {
   /// Throws Failure if the buffer cannot be read.
   virtual Frame import(GstBuffer* buffer, const Sampling& sampling) = 0;
 
+  /// One surface of a DeepStream batch, whose sampling is left to the caller. It is empty if this
+  /// kind of memory has no surfaces. `pad` is the muxer's. Throws Failure.
+  virtual std::optional<Frame> import_surface(GstBuffer* /*buffer*/, guint /*slot*/,
+                                              guint /*pad*/) {
+    return std::nullopt;
+  }
+
   /// Adds to downstream's answer to an allocation query.
   virtual void propose_allocation(GstQuery* /*query*/) {}
 
   /// Drops whatever is remembered about upstream's buffers.
   virtual void forget_buffers() {}
+
+  /// The same for the surfaces that came in by one of a muxer's pads.
+  virtual void forget_surfaces(guint /*pad*/) {}
 };
 
 /// Caps for every format, in every kind of memory that this build can import.

@@ -1,5 +1,6 @@
 #include "memory/nvmm_format.hpp"
 
+#include <algorithm>
 #include <string>
 #include <tuple>
 
@@ -103,9 +104,29 @@ Sampling sampling_in(const NvBufSurfaceParams& surface, const VideoFormat& caps,
   return sampling;
 }
 
+const PixelFormat& pixels_in(const NvBufSurfaceParams& surface, const VideoFormat& caps) {
+  const SurfaceFormat* format = format_of(surface);
+  if (format == nullptr || caps.pixels->name == format->name) return *caps.pixels;
+  const auto& all = pixel_formats();
+  return *std::find_if(all.begin(), all.end(),
+                       [&](const PixelFormat& row) { return row.name == format->name; });
+}
+
 const char* range_of(const NvBufSurfaceParams& surface, const VideoFormat& caps) {
   const SurfaceFormat* format = format_of(surface);
-  return format != nullptr && format->full_range ? "full" : caps.range;
+  if (format == nullptr) return caps.range;
+  if (format->full_range) return "full";
+  if (caps.pixels->is_bayer()) return caps.range;
+  // A batch's caps are those of its first source, and say nothing of another kind of picture.
+  const auto is_yuv = [](const char* name) {
+    return GST_VIDEO_FORMAT_INFO_IS_YUV(
+        gst_video_format_get_info(gst_video_format_from_string(name)));
+  };
+  if (caps.pixels->name == format->name ||
+      is_yuv(format->name) == is_yuv(caps.pixels->name.c_str())) {
+    return caps.range;
+  }
+  return is_yuv(format->name) ? "limited" : "full";
 }
 
 }  // namespace residual::gst

@@ -3,7 +3,8 @@
 #include <dlfcn.h>
 #include <sys/stat.h>
 
-#include <map>
+#include <algorithm>
+#include <atomic>
 #include <mutex>
 #include <string>
 #include <tuple>
@@ -38,18 +39,31 @@ const Library& library() {
 }
 
 /// Addresses and descriptor numbers are reused, but each DMA-BUF has an inode of its own.
+ino_t inode_of(const NvBufSurfaceParams& entry) {
+  struct stat file = {};
+  fstat(static_cast<int>(entry.bufferDesc), &file);
+  return file.st_ino;
+}
+
 auto identify(NvBufSurface* surface) {
   const NvBufSurfaceParams* entry = surface->surfaceList;
-  struct stat file = {};
-  fstat(static_cast<int>(entry->bufferDesc), &file);
-  return std::tuple(surface, entry, entry->bufferDesc, file.st_ino, entry->mappedAddr.eglImage);
+  return std::tuple(surface, entry, entry->bufferDesc, inode_of(*entry),
+                    entry->mappedAddr.eglImage);
 }
+
+std::atomic<guint64> registrations = 0;
+
+/// Whose an NvBufSurface is. Another's may come to describe a new surface, and the old one's EGL
+/// image has then gone with it.
+enum class Descriptor { Borrowed, Own };
 
 /// A surface's EGL image. One that someone else mapped is used, and left mapped.
 class EglMapping {
  public:
-  explicit EglMapping(NvBufSurface* surface)
-      : surface_(surface), mapper_(image() == nullptr ? &library() : nullptr) {
+  EglMapping(NvBufSurface* surface, Descriptor descriptor)
+      : surface_(surface),
+        descriptor_(descriptor),
+        mapper_(image() == nullptr ? &library() : nullptr) {
     if (mapper_ != nullptr && (mapper_->map(surface, 0) != 0 || image() == nullptr)) {
       throw Failure(
           GST_RESIDUAL_ERROR_FRAME,
@@ -63,7 +77,8 @@ class EglMapping {
   EglMapping& operator=(const EglMapping&) = delete;
 
   ~EglMapping() {
-    if (mapper_ != nullptr && is_of(surface_)) mapper_->unmap(surface_, 0);
+    if (mapper_ == nullptr) return;
+    if (descriptor_ == Descriptor::Own || is_of(surface_)) mapper_->unmap(surface_, 0);
   }
 
   void* image() const { return surface_->surfaceList->mappedAddr.eglImage; }
@@ -73,17 +88,18 @@ class EglMapping {
 
  private:
   NvBufSurface* const surface_;
+  const Descriptor descriptor_;
   const Library* const mapper_;  ///< Null if someone else mapped it.
   decltype(identify(nullptr)) identity_;
 };
 
 struct Registration {
-  Registration(NvBufSurface* surface, cuda::Device& device, guint64 number)
-      : mapping(surface),
+  Registration(NvBufSurface* surface, Descriptor descriptor, cuda::Device& device)
+      : mapping(surface, descriptor),
         image(failing_as(GST_RESIDUAL_ERROR_FRAME, "CUDA cannot read the NVMM frame's EGL image: ",
                          [&] { return device.register_egl_image(mapping.image()); })),
         view(image->view()),
-        serial(number) {
+        serial(++registrations) {
     GST_DEBUG("registration %" G_GUINT64_FORMAT ": surface %p, descriptor %d, is %s of %dx%d",
               serial, surface, static_cast<int>(surface->surfaceList->bufferDesc),
               view.memory == Memory::Surface ? "a CUDA array" : "a CUDA pointer", view.width,
@@ -100,11 +116,29 @@ struct Registration {
   int users = 0;
 };
 
+/// A batch's entry as a surface of its own, which outlives the batch.
+struct DetachedSurface {
+  DetachedSurface(const NvBufSurface& batch, guint slot, cuda::Device& device)
+      : entry(batch.surfaceList[slot]),
+        surface(batch),
+        registration(detach(), Descriptor::Own, device) {}
+
+  NvBufSurface* detach() {
+    entry.mappedAddr = {};
+    surface.surfaceList = &entry;
+    surface.batchSize = surface.numFilled = 1;
+    return &surface;
+  }
+
+  NvBufSurfaceParams entry;
+  NvBufSurface surface;
+  Registration registration;
+};
+
 /// Users are counted under the lock, so a surface cannot be freed while it is being unmapped.
 struct Registry {
   std::mutex mutex;
   std::map<GstMemory*, Registration> entries;
-  guint64 serials = 0;
 };
 
 Registry& registry() {
@@ -142,7 +176,7 @@ GstDebugCategory* nvmm_debug() {
 
 std::shared_ptr<const FrameView> register_surface(GstMemory* memory, NvBufSurface* surface,
                                                   cuda::Device& device) {
-  auto& [mutex, entries, serials] = registry();
+  auto& [mutex, entries] = registry();
   std::unique_lock lock(mutex);
   forget_when_freed(memory);
   const auto known = entries.find(memory);
@@ -151,11 +185,43 @@ std::shared_ptr<const FrameView> register_surface(GstMemory* memory, NvBufSurfac
     entries.erase(known);
   }
 
-  Registration& entry = entries.try_emplace(memory, surface, device, ++serials).first->second;
+  Registration& entry =
+      entries.try_emplace(memory, surface, Descriptor::Borrowed, device).first->second;
   ++entry.users;
   lock.unlock();
   return {&entry.view,
           [memory, serial = entry.serial](const FrameView*) { release(memory, serial); }};
+}
+
+std::shared_ptr<const FrameView> BatchRegistry::find(const NvBufSurface& batch, guint slot,
+                                                     guint pad, cuda::Device& device, bool keep) {
+  const NvBufSurfaceParams& wanted = batch.surfaceList[slot];
+  const ino_t inode = inode_of(wanted);
+  const auto known = entries_.find(wanted.bufferDesc);
+  std::shared_ptr<const FrameView> plane;
+  if (known != entries_.end() && known->second.inode == inode) {
+    plane = known->second.plane;
+  } else {
+    const auto detached = std::make_shared<DetachedSurface>(batch, slot, device);
+    plane = {detached, &detached->registration.view};
+  }
+  if (keep) {
+    pads_.insert(pad);
+    entries_[wanted.bufferDesc] = {plane, inode, pad, ++uses_};
+  }
+  while (entries_.size() > kMaxCachedSurfaces * pads_.size()) {
+    entries_.erase(std::min_element(entries_.begin(), entries_.end(), [](auto& a, auto& b) {
+      return a.second.last_use < b.second.last_use;
+    }));
+  }
+  return plane;
+}
+
+void BatchRegistry::forget(guint pad) {
+  pads_.erase(pad);
+  for (auto entry = entries_.begin(); entry != entries_.end();) {
+    entry = entry->second.pad == pad ? entries_.erase(entry) : std::next(entry);
+  }
 }
 
 }  // namespace residual::gst

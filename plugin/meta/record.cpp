@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-#include "core/measures.hpp"
 #include "meta/result.hpp"
 
 namespace residual::gst {
@@ -13,21 +12,18 @@ using Json = nlohmann::ordered_json;
 
 constexpr int kRecordVersion = 1;
 
-Json describe_measures(const Measurement& measured, std::optional<int> tile = std::nullopt) {
+std::string dump(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+Json describe_measures(const std::vector<Measure>& measures) {
   Json values = Json::object();
-  for (const Measure& measure :
-       all_measures(measured.bank, measured.sums, measured.evidence, tile)) {
-    values[measure.name] = measure.value;
-  }
+  for (const Measure& measure : measures) values[measure.name] = measure.value;
   return values;
 }
 
-/// RFC 3339 in UTC. Its width is fixed, so it sorts as text.
-std::string describe_time(gint64 microseconds) {
-  g_autoptr(GDateTime) second = g_date_time_new_from_unix_utc(microseconds / G_USEC_PER_SEC);
-  g_autoptr(GDateTime) time = g_date_time_add(second, microseconds % G_USEC_PER_SEC);
-  g_autofree gchar* text = g_date_time_format(time, "%Y-%m-%dT%H:%M:%S.%fZ");
-  return text;
+Json describe_measures(const Measurement& measured, std::optional<int> tile = std::nullopt) {
+  return describe_measures(all_measures(measured.bank, measured.sums, measured.evidence, tile));
 }
 
 Json describe_frame(const Measurement& measured, GstResidualRecordFlags flags) {
@@ -35,6 +31,7 @@ Json describe_frame(const Measurement& measured, GstResidualRecordFlags flags) {
   Json record;
   record["version"] = kRecordVersion;
   record["camera"] = info.camera;
+  if (measured.source) record["source"] = measured.source->pad;
   record["frame"] = info.frame;
   record["pts_ns"] = GST_CLOCK_TIME_IS_VALID(info.pts) ? Json(info.pts) : Json();
   if ((flags & GST_RESIDUAL_RECORD_TIME) != 0) record["time"] = describe_time(measured.time);
@@ -89,6 +86,29 @@ Json describe_histogram(const Histogram& histogram) {
       {"min", extreme(histogram.min)}, {"max", extreme(histogram.max)}, {"bins", histogram.bins}};
 }
 
+Json describe_object(const Measurement& measured, std::size_t index) {
+  const GstResidualObject& object = measured.objects.value().measured[index].info;
+  Json entry;
+  entry["id"] = object.has_id ? Json(object.id) : Json();
+  entry["class"] = object.class_name;
+  entry["box"] = {object.x, object.y, object.width, object.height};
+  Json& filters = entry["filters"];
+  for (std::size_t i = 0; i < measured.bank.size(); ++i) {
+    filters.push_back(describe_sums(measured.bank.filters()[i], measured.object_sums(index, i)));
+  }
+  entry["measures"] = describe_measures(measured.object_measures(index));
+  return entry;
+}
+
+void add_objects(Json& record, const Measurement& measured) {
+  if (!measured.objects) return;
+  Json& list = record["objects"] = Json::array();
+  for (std::size_t i = 0; i < measured.objects->measured.size(); ++i) {
+    list.push_back(describe_object(measured, i));
+  }
+  if (measured.objects->skipped > 0) record["objects_skipped"] = measured.objects->skipped;
+}
+
 void add_health(Json& record, GstResidualResult* result) {
   const char* state = gst_residual_health_get_name(gst_residual_result_get_health(result));
   if (state == nullptr) return;
@@ -116,11 +136,12 @@ std::string to_json(GstResidualResult* result, GstResidualRecordFlags flags) {
   if (measured.recorded.histogram && evidence.histogram) {
     record["histogram"] = describe_histogram(*evidence.histogram);
   }
+  add_objects(record, measured);
   add_health(record, result);
   if ((flags & GST_RESIDUAL_RECORD_FEATURES) != 0 && !measured.features.empty()) {
     record["features"] = measured.features;
   }
-  return record.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return dump(record);
 }
 
 struct Column {
@@ -246,9 +267,15 @@ gchar* gst_residual_result_to_csv(GstResidualResult* result, GstResidualRecordFl
   return write(to_csv, result, flags);
 }
 
+gchar* gst_residual_result_object_to_json(GstResidualResult* result, gint object) {
+  g_return_val_if_fail(gst_residual_result_get_object(result, object) != nullptr, nullptr);
+  return [&]() noexcept {
+    return g_strdup(dump(describe_object(measurement_of(result), object)).c_str());
+  }();
+}
+
 gchar* gst_residual_alarm_to_json(const gchar* camera, const gchar* alarm) {
-  const Json record = describe_alarm(camera, alarm);
-  return g_strdup(record.dump(-1, ' ', false, Json::error_handler_t::replace).c_str());
+  return g_strdup(dump(describe_alarm(camera, alarm)).c_str());
 }
 
 gchar* gst_residual_alarm_to_csv(const gchar* camera, const gchar* alarm) {

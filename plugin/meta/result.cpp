@@ -4,8 +4,6 @@
 #include <cstring>
 #include <utility>
 
-#include "core/measures.hpp"
-
 using residual::gst::Measurement;
 using residual::gst::measurement_of;
 using residual::gst::SharedMeasurement;
@@ -43,9 +41,25 @@ bool has_tile(GstResidualResult* result, gint tile) {
          tile < info->grid_columns * info->grid_rows;
 }
 
-GstResidualSums sums_in(const residual::FilterSums& all, gint tile) {
-  const residual::Sums& sums = tile == GST_RESIDUAL_ALL_TILES ? all.total : all.tiles[tile];
+bool has_object(GstResidualResult* result, gint object) {
+  return object >= 0 && object < gst_residual_result_get_n_objects(result);
+}
+
+GstResidualSums to_public(const residual::Sums& sums) {
   return {sums.count, sums.sum, sums.sum_abs, sums.sum_sq, sums.saturated, {}};
+}
+
+GstResidualSums sums_in(const residual::FilterSums& all, gint tile) {
+  return to_public(tile == GST_RESIDUAL_ALL_TILES ? all.total : all.tiles[tile]);
+}
+
+bool find_measure(const std::vector<residual::Measure>& measures, const char* name, double* value) {
+  for (const residual::Measure& measure : measures) {
+    if (std::strcmp(measure.name, name) != 0) continue;
+    *value = measure.value;
+    return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -68,21 +82,16 @@ static void gst_residual_result_init(GstResidualResult* self) {
   new (&self->measurement) SharedMeasurement();
 }
 
-namespace residual::gst {
-
-GstResidualResult* with_health(GstResidualResult* result, GstResidualHealthState health,
-                               const gchar* const* alarms) {
-  GstResidualResult* judged = new_result(result->measurement);
-  judged->health = health;
-  judged->alarms = g_strdupv(const_cast<gchar**>(alarms));
-  return judged;
-}
-
-}  // namespace residual::gst
-
 const GstResidualInfo* gst_residual_result_get_info(GstResidualResult* result) {
   g_return_val_if_fail(GST_IS_RESIDUAL_RESULT(result), nullptr);
   return &measurement_of(result).info;
+}
+
+gboolean gst_residual_result_get_source(GstResidualResult* result, guint* source) {
+  g_return_val_if_fail(GST_IS_RESIDUAL_RESULT(result) && source != nullptr, FALSE);
+  const std::optional<residual::gst::Source>& batched = measurement_of(result).source;
+  if (batched) *source = batched->pad;
+  return batched.has_value();
 }
 
 gint gst_residual_result_get_n_filters(GstResidualResult* result) {
@@ -148,13 +157,31 @@ gboolean gst_residual_result_get_measure(GstResidualResult* result, const gchar*
   g_return_val_if_fail(has_tile(result, tile) && name != nullptr && value != nullptr, FALSE);
   const Measurement& measured = measurement_of(result);
   const auto part = tile == GST_RESIDUAL_ALL_TILES ? std::nullopt : std::optional(tile);
-  for (const residual::Measure& measure :
-       residual::all_measures(measured.bank, measured.sums, measured.evidence, part)) {
-    if (std::strcmp(measure.name, name) != 0) continue;
-    *value = measure.value;
-    return TRUE;
-  }
-  return FALSE;
+  return find_measure(residual::all_measures(measured.bank, measured.sums, measured.evidence, part),
+                      name, value);
+}
+
+gint gst_residual_result_get_n_objects(GstResidualResult* result) {
+  g_return_val_if_fail(GST_IS_RESIDUAL_RESULT(result), 0);
+  const auto& objects = measurement_of(result).objects;
+  return objects ? static_cast<gint>(objects->measured.size()) : 0;
+}
+
+const GstResidualObject* gst_residual_result_get_object(GstResidualResult* result, gint object) {
+  g_return_val_if_fail(has_object(result, object), nullptr);
+  return &measurement_of(result).objects.value().measured[object].info;
+}
+
+GstResidualSums gst_residual_result_get_object_sums(GstResidualResult* result, gint object,
+                                                    gint filter) {
+  g_return_val_if_fail(has_object(result, object) && has_filter(result, filter), GstResidualSums{});
+  return to_public(measurement_of(result).object_sums(object, filter));
+}
+
+gboolean gst_residual_result_get_object_measure(GstResidualResult* result, gint object,
+                                                const gchar* name, gdouble* value) {
+  g_return_val_if_fail(has_object(result, object) && name != nullptr && value != nullptr, FALSE);
+  return find_measure(measurement_of(result).object_measures(object), name, value);
 }
 
 const gchar* gst_residual_health_get_name(GstResidualHealthState health) {

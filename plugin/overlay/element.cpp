@@ -9,7 +9,7 @@
 #include "common/extras_query.hpp"
 #include "common/failure.hpp"
 #include "common/measure_choice.hpp"
-#include "common/meta_watch.hpp"
+#include "common/result_finder.hpp"
 #include "elements.hpp"
 #include "overlay/overlay.hpp"
 
@@ -56,16 +56,14 @@ struct OverlayElement : ElementWith<OverlaySettings> {
                    [this] { return Extras{is_of_change(settings()->style().measure)}; });
   }
 
-  void stop() noexcept override {
-    overlay = {};
-    metas = {};
-  }
+  void start() override { finder.start(); }
+  void stop() noexcept override { overlay = {}; }
 
   std::atomic<bool> reset = false;
 
   // For the streaming thread.
   Overlay overlay;
-  MetaWatch metas;
+  ResultFinder finder{element()};
 };
 
 void reset(GstElement* element) {
@@ -79,16 +77,18 @@ gboolean set_caps(GstBaseTransform* transform, GstCaps* input, GstCaps* /*output
 }
 
 gboolean sink_event(GstBaseTransform* transform, GstEvent* event) {
-  state_of<OverlayElement>(transform).metas.saw(GST_ELEMENT(transform), event);
+  state_of<OverlayElement>(transform).finder.saw(event);
   return GST_BASE_TRANSFORM_CLASS(base_class_of(transform))->sink_event(transform, event);
 }
 
 GstFlowReturn transform_ip(GstBaseTransform* transform, GstBuffer* buffer) {
   auto& self = state_of<OverlayElement>(transform);
-  self.metas.saw(self.element(), buffer);
   const bool drawn = guarded(self.element(), [&] {
     if (self.reset.exchange(false)) self.overlay.forget_peaks();
-    self.overlay.update(buffer, self.settings()->style());
+    const OverlayStyle style = self.settings()->style();
+    const auto results = self.finder.results_of_one_camera(buffer);
+    if (GstResidualResult* result = result_with(results, style.measure))
+      self.overlay.update(result, style);
     self.overlay.apply(buffer, transform->srcpad);
   });
   return drawn ? GST_FLOW_OK : GST_FLOW_ERROR;

@@ -6,7 +6,6 @@
 
 #include "common/buffers.hpp"
 #include "common/failure.hpp"
-#include "common/measure_choice.hpp"
 #include "health/picture.hpp"
 #include "health/view.hpp"
 #include "overlay/blend.hpp"
@@ -83,9 +82,7 @@ void Overlay::set_caps(GstCaps* caps) {
                                       : "the next element must draw the overlay from a meta");
 }
 
-void Overlay::update(GstBuffer* buffer, const OverlayStyle& style) {
-  GstResidualResult* result = result_with(buffer, style.measure);
-  if (result == nullptr) return;
+void Overlay::update(GstResidualResult* result, const OverlayStyle& style) {
   if (std::string view = health::describe_view(*gst_residual_result_get_info(result));
       view != view_) {
     GST_DEBUG("the peaks start anew, as the view is now %s", view.c_str());

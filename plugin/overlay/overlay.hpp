@@ -18,8 +18,8 @@ class Overlay {
   /// Throws Failure, saying what to insert, unless the caps are raw video.
   void set_caps(GstCaps* caps);
 
-  /// Draws anew if the buffer has a meta. Throws Failure if that lacks the measure.
-  void update(GstBuffer* buffer, const OverlayStyle& style);
+  /// Draws anew.
+  void update(GstResidualResult* result, const OverlayStyle& style);
 
   /// Puts the latest drawing on a writable buffer: into its pixels where the CPU can reach them,
   /// and otherwise into a meta, if the peer of `source` draws those. Throws Failure if neither.

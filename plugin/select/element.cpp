@@ -8,8 +8,8 @@
 #include "common/extras_query.hpp"
 #include "common/failure.hpp"
 #include "common/measure_choice.hpp"
-#include "common/meta_watch.hpp"
 #include "common/pools.hpp"
+#include "common/result_finder.hpp"
 #include "elements.hpp"
 #include "select/selector.hpp"
 
@@ -62,15 +62,12 @@ class SelectElement : public ElementWith<SelectSettings> {
     request_extras(sink_, [this] { return Extras{is_of_change(settings()->measure_name())}; });
   }
 
-  void stop() noexcept override {
-    selector_.take();
-    metas_ = {};
-  }
+  void start() override { finder_.start(); }
+  void stop() noexcept override { selector_.take(); }
 
  private:
   GstFlowReturn chain(Ref<GstBuffer> frame) noexcept {
     const auto now = settings();
-    metas_.saw(element(), frame.get());
     std::optional<double> score;
     if (!guarded(element(), [&] { score = score_of(frame.get(), *now); })) return GST_FLOW_ERROR;
 
@@ -86,8 +83,9 @@ class SelectElement : public ElementWith<SelectSettings> {
     return selector_.is_over_at(time, interval) ? release() : GST_FLOW_OK;
   }
 
-  std::optional<double> score_of(GstBuffer* frame, const SelectSettings& now) const {
-    GstResidualResult* result = result_with(frame, now.measure_name());
+  std::optional<double> score_of(GstBuffer* frame, const SelectSettings& now) {
+    const auto results = finder_.results_of_one_camera(frame);
+    GstResidualResult* result = result_with(results, now.measure_name());
     double value = 0;
     if (result == nullptr || !gst_residual_result_get_measure(result, now.measure_name(),
                                                               GST_RESIDUAL_ALL_TILES, &value)) {
@@ -111,6 +109,7 @@ class SelectElement : public ElementWith<SelectSettings> {
   }
 
   gboolean sink_event(GstEvent* event) noexcept {
+    finder_.saw(event);
     switch (GST_EVENT_TYPE(event)) {
       case GST_EVENT_FLUSH_STOP:
         selector_.take();
@@ -130,8 +129,6 @@ class SelectElement : public ElementWith<SelectSettings> {
         break;
       }
       case GST_EVENT_EOS:
-        metas_.saw(element(), event);
-        [[fallthrough]];
       case GST_EVENT_STREAM_START:
       case GST_EVENT_SEGMENT:
       case GST_EVENT_SEGMENT_DONE:
@@ -180,7 +177,7 @@ class SelectElement : public ElementWith<SelectSettings> {
 
   // For the streaming thread.
   Selector selector_;
-  MetaWatch metas_;
+  ResultFinder finder_{element()};
 };
 
 void init_class(GstElementClass* klass) {

@@ -6,8 +6,8 @@
 #include <gst/video/video.h>
 
 #include "common/failure.hpp"
-#include "common/meta_watch.hpp"
 #include "common/ref.hpp"
+#include "common/result_finder.hpp"
 #include "elements.hpp"
 
 GST_DEBUG_CATEGORY_STATIC(residualsink_debug);
@@ -81,7 +81,7 @@ struct SinkElement : ElementWith<SinkSettings> {
   // GstBaseSink's own start() runs on the way to READY, and would miss a property set in READY.
   void start() override {
     running = *settings();
-    metas = {};
+    finder.start();
     records = 0;
     GST_INFO_OBJECT(element(), "appending %s to %s", kFormats[int(running.format)].value_nick,
                     running.location.empty() ? "-" : running.location.c_str());
@@ -96,7 +96,7 @@ struct SinkElement : ElementWith<SinkSettings> {
   // From start to stop, for the streaming thread.
   SinkSettings running;
   File file = {nullptr, nullptr};
-  MetaWatch metas;
+  ResultFinder finder{element()};
   guint64 records = 0;
 };
 
@@ -111,19 +111,19 @@ std::string to_lines(GstResidualResult* result, const SinkSettings& settings) {
 
 GstFlowReturn render(GstBaseSink* sink, GstBuffer* buffer) {
   auto& self = state_of<SinkElement>(sink);
-  self.metas.saw(self.element(), buffer);
   const bool written = guarded(self.element(), [&] {
-    gpointer position = nullptr;
-    while (GstResidualMeta* meta = gst_buffer_iterate_residual_meta(buffer, &position)) {
-      append(self.file, to_lines(gst_residual_meta_get_result(meta), self.running).c_str());
-      ++self.records;
+    for (const FrameResults& frame : self.finder.frames_in(buffer)) {
+      for (const Ref<GstResidualResult>& result : frame.results) {
+        append(self.file, to_lines(result.get(), self.running).c_str());
+        ++self.records;
+      }
     }
   });
   return written ? GST_FLOW_OK : GST_FLOW_ERROR;
 }
 
 gboolean handle_event(GstBaseSink* sink, GstEvent* event) {
-  state_of<SinkElement>(sink).metas.saw(GST_ELEMENT(sink), event);
+  state_of<SinkElement>(sink).finder.saw(event);
   return GST_BASE_SINK_CLASS(base_class_of(sink))->event(sink, event);
 }
 

@@ -10,13 +10,18 @@ target_compile_options(plugin_harness PRIVATE ${RESIDUAL_TEST_FLAGS})
 
 residual_add_tests(plugin GPU NEEDS gdp jpeg
   SOURCES evidence_test.cpp features_test.cpp flight_test.cpp frames_test.cpp meta_test.cpp
-          pool_test.cpp properties_test.cpp routes_test.cpp select_test.cpp sink_test.cpp
+          objects_test.cpp pool_test.cpp properties_test.cpp routes_test.cpp select_test.cpp sink_test.cpp
           ${PROJECT_SOURCE_DIR}/plugin/common/extras_query.cpp
   LIBRARIES plugin_harness residual_static nlohmann_json::nlohmann_json)
 add_dependencies(test-plugin residual_plugin)
 if(RESIDUAL_HAVE_CUDA_MEMORY)
   target_sources(test-plugin PRIVATE cuda_memory_test.cpp)
   target_link_libraries(test-plugin PRIVATE PkgConfig::GST_CUDA)
+endif()
+
+if(TARGET PkgConfig::GST_ANALYTICS)
+  target_sources(test-plugin PRIVATE analytics_test.cpp)
+  target_link_libraries(test-plugin PRIVATE PkgConfig::GST_ANALYTICS)
 endif()
 
 residual_add_tests(yaml SOURCES yaml_test.cpp LIBRARIES residual_yaml)
@@ -50,4 +55,5 @@ include(CheckIncludeFile)
 check_include_file(EGL/egl.h RESIDUAL_HAVE_EGL_HEADER)
 if(RESIDUAL_HAVE_CUDA AND RESIDUAL_HAVE_EGL_HEADER)
   add_subdirectory(nvmm)
+  add_subdirectory(deepstream)
 endif()

@@ -108,6 +108,21 @@ std::vector<FilterSums> sums_of(const Ref<GstResidualResult>& result) {
   return all;
 }
 
+std::vector<Sums> object_sums_of(const Ref<GstResidualResult>& result, int object) {
+  std::vector<Sums> all;
+  for (int filter = 0; filter < gst_residual_result_get_n_filters(result.get()); ++filter) {
+    const GstResidualSums sums = gst_residual_result_get_object_sums(result.get(), object, filter);
+    all.push_back({sums.count, sums.sum, sums.sum_abs, sums.sum_sq, sums.saturated != FALSE});
+  }
+  return all;
+}
+
+std::vector<Sums> expected_box_sums(const Picture& picture, const Rect& box, const Bank& bank) {
+  std::vector<Sums> all;
+  for (const FilterSums& sums : expected_sums(picture, {bank, {}, box})) all.push_back(sums.total);
+  return all;
+}
+
 Request default_request() {
   return {Bank(preset("camera")), {8, 8}};
 }

@@ -42,11 +42,18 @@ const GstResidualInfo& info_of(const Ref<GstResidualResult>& result);
 /// Read through the public header.
 std::vector<FilterSums> sums_of(const Ref<GstResidualResult>& result);
 
+/// An object's, in the order of the filters.
+std::vector<Sums> object_sums_of(const Ref<GstResidualResult>& result, int object);
+
 /// What the element measures unless it is told otherwise.
 Request default_request();
 
 std::vector<FilterSums> expected_sums(const Picture& picture,
                                       const Request& request = default_request());
+
+/// Those of the box as a `roi`.
+std::vector<Sums> expected_box_sums(const Picture& picture, const Rect& box,
+                                    const Bank& bank = default_request().bank);
 
 /// Whether `condition` comes true within a generous time.
 bool eventually(const std::function<bool()>& condition);

@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "plugin/harness.hpp"
+#include "plugin/output_file.hpp"
 #include "support/catch.hpp"
 
 using namespace residual;
@@ -13,24 +14,6 @@ namespace {
 const std::string kWorkedExample =
     "residual backend=cpu camera=gate grid=2x1 filters=\"mine: [[1,0],[0,-2]]\"";
 
-/// A file that does not exist yet, and is removed afterwards.
-class Output {
- public:
-  ~Output() { std::filesystem::remove_all(directory_.get()); }
-
-  std::string path() const { return directory_.get() + std::string("/records"); }
-
-  std::vector<std::string> lines() const {
-    std::ifstream file(path());
-    std::vector<std::string> all;
-    for (std::string line; std::getline(file, line);) all.push_back(line);
-    return all;
-  }
-
- private:
-  Ref<gchar> directory_{g_dir_make_tmp(nullptr, nullptr)};
-};
-
 GstFlowReturn push_example(Harness& harness, GstClockTime pts = 0) {
   Picture picture = noise_picture("GRAY8", 4, 3);
   picture.bytes = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 20};
@@ -40,7 +23,8 @@ GstFlowReturn push_example(Harness& harness, GstClockTime pts = 0) {
   return harness.push(std::move(buffer));
 }
 
-void write_example(const Output& output, const std::string& options, const char* camera = "gate") {
+void write_example(const OutputFile& output, const std::string& options,
+                   const char* camera = "gate") {
   Harness harness(kWorkedExample + " ! residualsink async=false location=" + output.path() + " " +
                   options);
   harness.set("camera", camera);
@@ -50,7 +34,7 @@ void write_example(const Output& output, const std::string& options, const char*
 }  // namespace
 
 TEST_CASE("the worked example's record") {
-  const Output output;
+  const OutputFile output;
   write_example(output, "tiles=true");
   CHECK(output.lines() ==
         std::vector<std::string>{
@@ -63,7 +47,7 @@ TEST_CASE("the worked example's record") {
 }
 
 TEST_CASE("the worked example's CSV rows") {
-  const Output output;
+  const OutputFile output;
   write_example(output, "format=csv tiles=true");
   const std::string frame = "1,gate,0,0,4,3,GRAY8,luma,full,8,cpu,host,0,0,0,4,3,2,1,,,mine,";
   const std::string header =
@@ -77,7 +61,7 @@ TEST_CASE("the worked example's CSV rows") {
 }
 
 TEST_CASE("a frame without a timestamp has a null one, and tiles are only given on request") {
-  const Output output;
+  const OutputFile output;
   Harness harness(kWorkedExample + " ! residualsink async=false location=" + output.path());
   REQUIRE(push_example(harness, GST_CLOCK_TIME_NONE) == GST_FLOW_OK);
   CHECK_THAT(output.lines().at(0),
@@ -93,8 +77,8 @@ TEST_CASE("a label stays text") {
       {"a;=b", "\"a;=b\"", "a;=b"},
       {"Tür, \"Süd\"", "\"Tür, \"\"Süd\"\"\"", "Tür, \\\"Süd\\\""},
   }));
-  const Output csv;
-  const Output json;
+  const OutputFile csv;
+  const OutputFile json;
   write_example(csv, "format=csv", label);
   write_example(json, "", label);
   CHECK_THAT(csv.lines().at(1), ContainsSubstring("1," + cell + ",0,0,4,3,"));
@@ -102,7 +86,7 @@ TEST_CASE("a label stays text") {
 }
 
 TEST_CASE("a restart appends, after half a line too, and does not repeat the header") {
-  const Output output;
+  const OutputFile output;
   write_example(output, "format=csv");
   std::ofstream(output.path(), std::ios::app) << "1,ga";
   write_example(output, "format=csv");
@@ -114,7 +98,7 @@ TEST_CASE("a restart appends, after half a line too, and does not repeat the hea
 }
 
 TEST_CASE("CSV is not appended to a file with other columns") {
-  const Output output;
+  const OutputFile output;
   std::ofstream(output.path()) << "name,price\n";
   const Bin bin("residualsink format=csv location=" + output.path());
   CHECK(gst_element_set_state(bin.get(), GST_STATE_PAUSED) == GST_STATE_CHANGE_FAILURE);
@@ -131,7 +115,7 @@ TEST_CASE("a full disk is an error") {
 }
 
 TEST_CASE("the sink's properties may still be set in READY") {
-  const Output output;
+  const OutputFile output;
   const Bin bin("residualsink async=false");
   REQUIRE(gst_element_set_state(bin.get(), GST_STATE_READY) == GST_STATE_CHANGE_SUCCESS);
   bin.set("location", output.path());
@@ -141,14 +125,14 @@ TEST_CASE("the sink's properties may still be set in READY") {
 }
 
 TEST_CASE("a file that cannot be opened is named") {
-  const Output output;
+  const OutputFile output;
   const Bin bin("residualsink location=" + output.path() + "/below");
   CHECK(gst_element_set_state(bin.get(), GST_STATE_PAUSED) == GST_STATE_CHANGE_FAILURE);
   CHECK_THAT(bin.report().text, ContainsSubstring("cannot open " + output.path()));
 }
 
 TEST_CASE("the sink takes any caps without reading the buffer, and says if it saw no meta") {
-  const Output output;
+  const OutputFile output;
   Harness harness("residualsink async=false location=" + output.path());
   harness.set_caps("video/x-h264");
   CHECK(harness.push(Ref<GstBuffer>(gst_buffer_new())) == GST_FLOW_OK);
@@ -160,7 +144,7 @@ TEST_CASE("the sink takes any caps without reading the buffer, and says if it sa
 // CMake compiles the locale, and names its directory in LOCPATH.
 TEST_CASE("properties and records ignore a decimal comma", "[.][locale]") {
   const auto write_all = [] {
-    const Output output;
+    const OutputFile output;
     for (const std::string format : {"csv", "jsonl"}) {
       Harness harness(
           "residual backend=cpu camera=c filters=\"camera, big: [[1000,-2000]]\" ! "

@@ -11,10 +11,13 @@ set_target_properties(nvmm_stand_in PROPERTIES OUTPUT_NAME nvbufsurface SOVERSIO
 
 set(RESIDUAL_MOCK_JETSON_DIR ${PROJECT_BINARY_DIR}/mock-jetson CACHE INTERNAL "")
 
-# The plugin as a Jetson would build it. Tests link it, and the mock Jetson loads it.
+# The plugin as a Jetson with DeepStream would build it. Tests link it, and the mock Jetson loads it.
 set(plugin ${PROJECT_SOURCE_DIR}/plugin)
 add_library(residual_with_nvmm SHARED ${plugin}/plugin.cpp ${plugin}/memory/nvmm_format.cpp
-            ${plugin}/memory/nvmm_importer.cpp ${plugin}/memory/nvmm_registry.cpp)
+            ${plugin}/memory/nvmm_importer.cpp ${plugin}/memory/nvmm_registry.cpp
+            ${plugin}/deepstream/batch.cpp ${plugin}/deepstream/library.cpp
+            ${plugin}/deepstream/user_meta.cpp)
+target_include_directories(residual_with_nvmm SYSTEM PUBLIC ../deepstream/include)
 target_link_libraries(residual_with_nvmm PUBLIC nvmm_stand_in PRIVATE residual_elements)
 target_compile_definitions(residual_with_nvmm PRIVATE
                            $<TARGET_PROPERTY:residual_plugin,COMPILE_DEFINITIONS>)

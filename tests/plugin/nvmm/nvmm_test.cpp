@@ -1,8 +1,8 @@
 #include <filesystem>
 
 #include "plugin/harness.hpp"
+#include "plugin/nvmm/jetson.hpp"
 #include "plugin/nvmm/pool.hpp"
-#include "plugin/nvmm/surface.hpp"
 #include "support/catch.hpp"
 #include "support/gpu.hpp"
 
@@ -11,18 +11,6 @@ using namespace residual::test;
 using nvmm_stand_in::ledger;
 
 namespace {
-
-/// Every case must leave as many unmaps as maps.
-struct Jetson {
-  Jetson() {
-    gpu();
-    register_nvmm_elements();
-    ledger().reset();
-  }
-  ~Jetson() { CHECK(ledger().balanced()); }
-
-  const Picture picture = noise_picture("NV12", 48, 20);
-};
 
 class NvmmHarness : public Harness {
  public:
@@ -241,7 +229,7 @@ TEST_CASE_METHOD(Jetson, "a surface that cannot be read is refused, with the rem
   NvBufSurface& descriptor = surface->descriptor;
   NvmmHarness harness(picture);
   std::string remedy;
-  SECTION("a batch") {
+  SECTION("a batch without its meta") {
     descriptor.batchSize = descriptor.numFilled = 4;
     remedy = "before nvstreammux";
   }

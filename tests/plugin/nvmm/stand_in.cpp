@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <map>
+#include <mutex>
 #include <utility>
 
 // Calls the loaded driver. The inner macro sees the name after cuda.h has added its version.
@@ -103,16 +104,24 @@ struct Surface::Storage {
   std::shared_ptr<void> rows;
   CUeglFrame frame = {};
   CUDA_MEMCPY2D copy = {};  ///< From the host to these pixels.
-  std::atomic<int> registrations = 0;
 };
 
 struct Access {
-  using Reference = std::shared_ptr<Surface::Storage>;
+  /// An EGL image or a graphics resource. A surface can have several images.
+  struct Reference {
+    std::shared_ptr<Surface::Storage> storage;
+    std::shared_ptr<std::atomic<int>> registrations = std::make_shared<std::atomic<int>>(0);
+  };
 
-  /// The descriptor is a Surface's first member.
-  static const Reference& storage(NvBufSurface* surface) {
-    return reinterpret_cast<Surface*>(surface)->storage_;
+  /// By its DMA-BUF, as a muxer copies entries. It is null once the surface is gone.
+  static std::shared_ptr<Surface::Storage> storage(const NvBufSurfaceParams& entry) {
+    const std::lock_guard lock(mutex);
+    const auto found = surfaces.find(entry.bufferDesc);
+    return found != surfaces.end() ? found->second->storage_ : nullptr;
   }
+
+  static inline std::mutex mutex;
+  static inline auto& surfaces = *new std::map<std::uint64_t, const Surface*>;
 };
 
 Ledger& ledger() {
@@ -140,10 +149,14 @@ Surface::Surface(std::shared_ptr<residual::cuda::Device> device, const residual:
   entry_.colorFormat = format;
   entry_.bufferDesc = memfd_create("surface", 0);
   reallocate(picture);
+  const std::lock_guard lock(Access::mutex);
+  Access::surfaces[entry_.bufferDesc] = this;
 }
 
 Surface::~Surface() {
   require(entry_.mappedAddr.eglImage == nullptr, "a surface was destroyed while it was mapped");
+  const std::lock_guard lock(Access::mutex);
+  Access::surfaces.erase(entry_.bufferDesc);
   close(static_cast<int>(entry_.bufferDesc));
 }
 
@@ -178,8 +191,9 @@ using Reference = Access::Reference;
 int NvBufSurfaceMapEglImage(NvBufSurface* surface, int index) {
   void*& image = surface->surfaceList[index].mappedAddr.eglImage;
   require(image == nullptr, "a surface was mapped twice");
-  if (!Access::storage(surface) || ledger().fail_map.exchange(false)) return -1;
-  image = new Reference(Access::storage(surface));
+  const auto storage = Access::storage(surface->surfaceList[index]);
+  if (!storage || ledger().fail_map.exchange(false)) return -1;
+  image = new Reference{storage};
   ++ledger().maps;
   return 0;
 }
@@ -188,7 +202,7 @@ int NvBufSurfaceUnMapEglImage(NvBufSurface* surface, int index) {
   void* image = std::exchange(surface->surfaceList[index].mappedAddr.eglImage, nullptr);
   require(image != nullptr, "a surface was unmapped that was not mapped");
   const std::unique_ptr<Reference> storage(static_cast<Reference*>(image));
-  require((*storage)->registrations == 0, "a surface was unmapped while it was registered");
+  require(*storage->registrations == 0, "a surface was unmapped while it was registered");
   ++ledger().unmaps;
   return 0;
 }
@@ -201,7 +215,7 @@ CUresult cuGraphicsEGLRegisterImage(CUgraphicsResource* resource, EGLImageKHR im
   require(current != nullptr, "an image was registered with no context current");
   if (ledger().fail_registration.exchange(false)) return CUDA_ERROR_INVALID_VALUE;
   auto* storage = new Reference(*static_cast<Reference*>(image));
-  ++(*storage)->registrations;
+  ++*storage->registrations;
   ++ledger().registrations;
   *resource = reinterpret_cast<CUgraphicsResource>(storage);
   return CUDA_SUCCESS;
@@ -210,13 +224,13 @@ CUresult cuGraphicsEGLRegisterImage(CUgraphicsResource* resource, EGLImageKHR im
 CUresult cuGraphicsResourceGetMappedEglFrame(CUeglFrame* frame, CUgraphicsResource resource,
                                              unsigned, unsigned) {
   if (ledger().fail_frame.exchange(false)) return CUDA_ERROR_INVALID_VALUE;
-  *frame = (*reinterpret_cast<Reference*>(resource))->frame;
+  *frame = reinterpret_cast<Reference*>(resource)->storage->frame;
   return CUDA_SUCCESS;
 }
 
 CUresult cuGraphicsUnregisterResource(CUgraphicsResource resource) {
   const std::unique_ptr<Reference> storage(reinterpret_cast<Reference*>(resource));
-  --(*storage)->registrations;
+  --*storage->registrations;
   ++ledger().unregistrations;
   return CUDA_SUCCESS;
 }

@@ -31,7 +31,7 @@ G_DECLARE_FINAL_TYPE(GstResidualResult, gst_residual_result, GST, RESIDUAL_RESUL
 /** The labels of a result. Fields may be appended, so never allocate or copy one. */
 typedef struct {
   const gchar* camera; /* The element's `camera`, or else its name. */
-  guint64 frame;       /* Counts the frames that entered the element, from 0. */
+  guint64 frame;       /* Counts the camera's frames that entered the element, from 0. */
   GstClockTime pts;    /* The measured buffer's, or GST_CLOCK_TIME_NONE. */
 
   gint width; /* Of the frame that was measured, whatever has become of it since. */
@@ -85,6 +85,13 @@ typedef struct {
 GST_RESIDUAL_API
 const GstResidualInfo* gst_residual_result_get_info(GstResidualResult* result);
 
+/**
+ * Stores the index of the muxer's pad that the frame came in by in `*source`. Returns FALSE and
+ * leaves that alone unless the frame was measured in a DeepStream batch.
+ */
+GST_RESIDUAL_API
+gboolean gst_residual_result_get_source(GstResidualResult* result, guint* source);
+
 /** Filters are numbered from 0, in the order of `filters` with its banks expanded. */
 GST_RESIDUAL_API
 gint gst_residual_result_get_n_filters(GstResidualResult* result);
@@ -134,6 +141,44 @@ const gchar* const* gst_residual_measure_names(void);
 GST_RESIDUAL_API
 gboolean gst_residual_result_get_measure(GstResidualResult* result, const gchar* name, gint tile,
                                          gdouble* value);
+
+/* ---- Objects ---- */
+
+/** A detector's box that `objects` measured. */
+typedef struct {
+  gboolean has_id; /* FALSE for a DeepStream object that no tracker follows. */
+  guint64 id;
+  const gchar* class_name;
+  gint x; /* The box, clipped to the frame, in pixels. All are 0 if nothing is left. */
+  gint y;
+  gint width;
+  gint height;
+
+  /*< private >*/
+  guint64 _gst_reserved[GST_PADDING];
+} GstResidualObject;
+
+/** Objects are numbered from 0, in the order in which the frame listed them. */
+GST_RESIDUAL_API
+gint gst_residual_result_get_n_objects(GstResidualResult* result);
+
+/** The result owns it. */
+GST_RESIDUAL_API
+const GstResidualObject* gst_residual_result_get_object(GstResidualResult* result, gint object);
+
+/** Its count is 0 if the box is smaller than the filter. */
+GST_RESIDUAL_API
+GstResidualSums gst_residual_result_get_object_sums(GstResidualResult* result, gint object,
+                                                    gint filter);
+
+/** As gst_residual_result_get_measure(). An object has no change and no histogram. */
+GST_RESIDUAL_API
+gboolean gst_residual_result_get_object_measure(GstResidualResult* result, gint object,
+                                                const gchar* name, gdouble* value);
+
+/** The object's entry in the record. Free it with g_free(). */
+GST_RESIDUAL_API
+gchar* gst_residual_result_object_to_json(GstResidualResult* result, gint object);
 
 /* ---- Health ---- */
 
@@ -223,7 +268,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(GstResidualFile, gst_residual_file_close)
 
 /* ---- The meta ---- */
 
-/** A GstCustomMeta that holds a result. Each `residual` element adds its own. */
+/** A GstCustomMeta that holds a result. Each `residual` adds one for each frame it measures. */
 typedef struct _GstResidualMeta GstResidualMeta;
 
 #define GST_RESIDUAL_META_NAME "GstResidualMeta"

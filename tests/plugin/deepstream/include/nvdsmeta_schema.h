@@ -1,0 +1,10 @@
+/* See gstnvdsmeta.h. */
+#pragma once
+
+#include <glib.h>
+
+struct NvDsPayload {
+  gpointer payload;
+  guint payloadSize;
+  guint componentId;
+};
