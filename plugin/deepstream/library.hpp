@@ -1,5 +1,8 @@
 #pragma once
 
+// Some copies of DeepStream 6.3's headers use this one before they include it.
+#include <nvll_osd_struct.h>
+// Then the rest.
 #include <gstnvdsmeta.h>
 
 #include "deepstream/deepstream.hpp"

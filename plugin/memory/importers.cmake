@@ -39,6 +39,10 @@ if(RESIDUAL_HAVE_NVMM)
   target_sources(residual_plugin PRIVATE memory/nvmm_format.cpp memory/nvmm_importer.cpp
                                          memory/nvmm_registry.cpp)
   target_include_directories(residual_plugin SYSTEM PRIVATE ${RESIDUAL_NVMM_INCLUDE_DIR})
+  file(STRINGS ${RESIDUAL_NVMM_INCLUDE_DIR}/nvbufsurface.h newer_formats REGEX YUV444_709_ER)
+  if(NOT newer_formats) # As in DeepStream 6.3.
+    set_property(SOURCE memory/nvmm_format.cpp PROPERTY COMPILE_DEFINITIONS RESIDUAL_NVMM_HAS_ONE_Y444)
+  endif()
 else()
   target_sources(residual_plugin PRIVATE memory/nvmm_absent.cpp)
 endif()

@@ -17,6 +17,11 @@ residual_add_tests(deepstream GPU
   LIBRARIES residual_with_nvmm deepstream_muxer plugin_harness residual_faults
             nlohmann_json::nlohmann_json)
 
+# It is run by hand.
+add_executable(batch-bench bench.cpp)
+target_link_libraries(batch-bench PRIVATE residual_with_nvmm deepstream_muxer plugin_fixtures
+                                          bench_timing PkgConfig::GST_CHECK)
+
 set(RESIDUAL_TEST_DEEPSTREAM_DIR "" CACHE PATH "DeepStream 9's meta libraries, to test against too")
 if(RESIDUAL_TEST_DEEPSTREAM_DIR)
   add_test(NAME deepstream.nvidia COMMAND test-deepstream "*,[.nvidia]")

@@ -104,6 +104,17 @@ NvDsFrameMeta& frame_meta(GstBuffer* batch, guint slot) {
   return *items_of<NvDsFrameMeta>(gst_buffer_get_nvds_batch_meta(batch)->frame_meta_list).at(slot);
 }
 
+NvDsObjectMeta& detect(const Ref<GstBuffer>& batch, guint slot, Box box, const char* label,
+                       guint64 id) {
+  NvDsObjectMeta* object =
+      nvds_acquire_obj_meta_from_pool(gst_buffer_get_nvds_batch_meta(batch.get()));
+  object->rect_params = {box.left, box.top, box.width, box.height, {}};
+  object->object_id = id;
+  g_strlcpy(object->obj_label, label, MAX_LABEL_SIZE);
+  nvds_add_obj_meta_to_frame(&frame_meta(batch.get(), slot), object, nullptr);
+  return *object;
+}
+
 std::vector<gpointer> user_data(GList* list, int type) {
   std::vector<gpointer> found;
   for (const NvDsUserMeta* meta : items_of<NvDsUserMeta>(list)) {

@@ -36,6 +36,14 @@ GstEvent* source_event(gst::SourceEvent::Kind kind, guint pad);
 
 NvDsFrameMeta& frame_meta(GstBuffer* batch, guint slot);
 
+struct Box {
+  float left, top, width, height;
+};
+
+/// Adds an object as a detector would. DeepStream puts each new one first in its frame's list.
+NvDsObjectMeta& detect(const gst::Ref<GstBuffer>& batch, guint slot, Box box,
+                       const char* label = "face", guint64 id = UNTRACKED_OBJECT_ID);
+
 template <typename Item>
 std::vector<Item*> items_of(GList* list) {
   std::vector<Item*> items;

@@ -9,24 +9,6 @@ using namespace residual::test;
 
 namespace {
 
-struct Box {
-  float left, top, width, height;
-};
-
-/// DeepStream puts each new object first in its frame's list.
-NvDsObjectMeta& detect(const Ref<GstBuffer>& batch, guint slot, Box box, const char* label = "face",
-                       guint64 id = UNTRACKED_OBJECT_ID) {
-  NvDsObjectMeta* object =
-      nvds_acquire_obj_meta_from_pool(gst_buffer_get_nvds_batch_meta(batch.get()));
-  NvOSD_RectParams& rect = object->rect_params;
-  std::tie(rect.left, rect.top, rect.width, rect.height) =
-      std::tie(box.left, box.top, box.width, box.height);
-  object->object_id = id;
-  g_strlcpy(object->obj_label, label, MAX_LABEL_SIZE);
-  nvds_add_obj_meta_to_frame(&frame_meta(batch.get(), slot), object, nullptr);
-  return *object;
-}
-
 std::vector<Json> objects_in(const Ref<GstBuffer>& batch, guint slot) {
   return user_records(batch, slot).at(0).at("objects");
 }

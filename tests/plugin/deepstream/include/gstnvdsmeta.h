@@ -6,6 +6,7 @@
 #pragma once
 
 #include <gst/gst.h>
+#include <nvll_osd_struct.h>
 #include <stddef.h>
 
 #define MAX_LABEL_SIZE 128
@@ -64,27 +65,6 @@ struct NvDsFrameMeta {
     const gchar* sensor_name;
   } sensorInfo_meta;
   gpointer unused_5[4];
-};
-
-struct NvOSD_RectParams {
-  float left, top, width, height;
-  gpointer unused[12];
-};
-
-struct NvOSD_ColorParams {
-  double red, green, blue, alpha;
-};
-
-struct NvOSD_TextParams {
-  char* display_text;
-  guint x_offset, y_offset;
-  struct {
-    char* font_name;
-    guint font_size;
-    NvOSD_ColorParams font_color;
-  } font_params;
-  int set_bg_clr;
-  NvOSD_ColorParams text_bg_clr;
 };
 
 struct NvDsObjectMeta {
