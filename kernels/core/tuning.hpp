@@ -33,20 +33,23 @@ inline constexpr int kCopiesUnrolled = 4;
 /// With half of the first two, `camera` is 3% slower, and `srm30` 5%.
 inline constexpr int kStepsUnrolled = 4;
 inline constexpr int kPairStepsUnrolled = 8;
-inline constexpr int kPointStepsUnrolled = 8;
+inline constexpr int kPointRowsUnrolled = 4;
 /// That of the patches of 1080p and 4K frames on the default grid. It has loops of its own.
 inline constexpr int kUsualPitch = 288;
 /// The sets of accumulators that a filter larger than 5x5 has registers for.
 inline constexpr int kDigitsHeld = 4;
 /// Samples that a thread of the SRM pass asks for before it stores the first.
 inline constexpr int kSrmLoadsInFlight = 8;
+/// If a batch's boxes have more patches than this, a block takes several.
+inline constexpr int kBoxJobs = 2048;
+/// Blocks that read the same mapped bytes take turns, at 0.1 us each. But the host is slow to write
+/// a frame's description again for every job.
+inline constexpr int kJobsInPage = 6;
 
 // ---- For each GPU architecture ----
 
 /// A patch is never so wide that shared memory could not hold this many of its rows.
 inline constexpr int kRoomForRows = 88;
-/// If a batch's boxes have more patches than this, a block takes several.
-inline constexpr int kBoxJobs = 2048;
 
 /// The shape of a block's work.
 struct Patches {
@@ -85,8 +88,10 @@ struct Gpu {
   int compute_capability = 90;
 
   Patches usual = {4, 8, 16, 272, 44 << 10, 2};
-  /// Pixels of several bytes keep more loads in flight if their patches are wide.
+  /// Pixels that must be decoded or realigned keep more loads in flight if patches are wide.
   Patches usual_packed = {4, 16, 16, 272, 44 << 10, 2};
+  /// A row of deep Bayer samples takes just over two warps to load, so five load two at once.
+  Patches usual_packed_words = {5, 8, 16, 272, 44 << 10, 2};
   /// With a mask or extras, a block holds two frames, and has more to do for each sample.
   Patches usual_evidence = {8, 8, 16, 272, 100 << 10, 2};
   /// For up to `small_frame_samples` a multiprocessor, where the fixed costs of a block dominate.
@@ -95,13 +100,13 @@ struct Gpu {
   int small_frame_samples = 24 << 10;
   /// For several frames, up to `small_batch_samples` a multiprocessor. Smaller blocks start to
   /// filter sooner, and end closer together.
-  Patches small_batch = {4, 4, 16, 272, 44 << 10, 2};
+  Patches small_batch = {4, 8, 16, 136, 44 << 10, 2, 32};
   int small_batch_samples = 384 << 10;
   /// Nothing caches what crosses PCIe, and part of a line costs as much as all of it. So patches
   /// are as large as can be, and take in a row of tiles, which leaves the least overlap.
   Patches over_pcie = {16, 64, 216, 432, 256 << 10, 1, 128, 16};
-  /// A face or a number plate is one patch.
-  Patches boxes = {8, 8, 128, 128, 44 << 10, 1};
+  /// A face or a number plate is one patch. The frame's own blocks have room beside these.
+  Patches boxes = {4, 4, 128, 128, 44 << 10, 1};
 
   /// Each band of rows adds about 5 us to a copy, so it must hide at least that much filtering. The
   /// work is counted in residuals for each multiprocessor.

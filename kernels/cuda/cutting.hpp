@@ -20,15 +20,10 @@ constexpr int round_up(int value, int multiple) {
   return divide_up(value, multiple) * multiple;
 }
 
-/// An empty tile has one patch, which reports zeros.
-constexpr int count_patches(int tile, int longest) {
-  return tile <= longest ? 1 : divide_up(tile, longest);
-}
-
 /// Cuts each tile into equal patches of at most `longest`.
 constexpr void cut(Axis& axis, int longest) {
   const int tile = std::max(1, (axis.extent + axis.tiles.value - 1) / axis.tiles);
-  axis.patches = Divisor::of(count_patches(tile, longest));
+  axis.patches = tile <= longest ? Divisor{} : Divisor::of(divide_up(tile, longest));
   axis.patch = (tile + axis.patches.value - 1) / axis.patches;
 }
 
@@ -50,12 +45,15 @@ constexpr void plan_loads(Layout& layout, int chunk, int line) {
   layout.rows_per_pass = layout.warps * kWarp / layout.chunks;
 }
 
-/// Shares out the strips among a team's warps.
+/// Shares out the filtering among a team's warps.
 constexpr void plan_runs(Layout& layout) {
   layout.strip_rows = Divisor::of(round_up(layout.y.patch, kStepRows));
   const int rows = count_strips(layout.x) * layout.strip_rows.value;
   layout.rows_per_warp =
       round_up((rows + layout.team_warps.value - 1) / layout.team_warps, kStepRows);
+  layout.point_chunks =
+      Divisor::of(std::min(+kWarp, divide_up(kChunkBytes - 1 + layout.x.patch, kChunkBytes)));
+  layout.point_rows = layout.team_warps.value * kWarp / layout.point_chunks;
 }
 
 }  // namespace residual::cuda

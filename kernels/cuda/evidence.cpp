@@ -23,7 +23,7 @@ void EvidenceResults::expect(const Context& context, Transport& transport, Uploa
       words_.expect(context, stream, frames, kFirstCountWord + (counts_ ? kGreatest : 0));
   launch.blocks_per_frame = layout.block_columns() * layout.y.blocks();
   launch.row_segments = count_segments(plane.region);
-  launch.mask = uploads.words_of(mask_);
+  launch.mask = uploads.words_of(stream, mask_);
 
   launch.compares = task.has_previous;
   for (int i = 0; i < frames && task.history; ++i) {

@@ -8,6 +8,7 @@
 
 #include "core/analysis.hpp"
 #include "core/plane.hpp"
+#include "core/tuning.hpp"
 
 namespace residual::cuda {
 
@@ -15,6 +16,8 @@ inline constexpr int kWarp = 32;
 inline constexpr int kMaxThreads = 512;
 /// Frames are read in aligned chunks of this many bytes.
 inline constexpr int kChunkBytes = 16;
+/// The GPU's caches fetch this many bytes at once.
+inline constexpr int kSectorBytes = 32;
 /// A warp filters a strip, a step at a time. A step is eight squares of residuals, side by side.
 inline constexpr int kSquareSide = 4;
 inline constexpr int kStepRows = kSquareSide;
@@ -105,12 +108,14 @@ struct Layout {
   Divisor team_warps;  ///< A team's warps share out the strips, laid end to end.
   Divisor strip_rows;  ///< A patch's rows, rounded up to whole steps.
   int rows_per_warp = 0;
-  int tile_sums = 0;   ///< One for each filter, or two with its change.
-  int samples_at = 0;  ///< Byte offsets in shared memory. The programs are at 0.
+  Divisor point_chunks;  ///< For a 1x1 filter, a team's threads that lie side by side on a row,
+  int point_rows = 0;    ///< and the rows that they take at once.
+  int tile_sums = 0;     ///< One for each filter, or two with its change.
+  int samples_at = 0;    ///< Byte offsets in shared memory. The programs are at 0.
   int sums_at = 0;
   int counts_at = 0;  ///< These three are only for evidence.
-  int previous_at = 0;
   int mask_at = 0;
+  int to_previous = 0;  ///< Samples from one of this frame's to the previous frame's.
   int shared_bytes = 0;
 
   constexpr int block_columns() const { return x.blocks() / tiles_across; }
@@ -261,26 +266,35 @@ struct MixedLaunch {
 };
 static_assert(sizeof(MixedLaunch) <= 4096, "that is all that every driver takes as parameters");
 
-/// One block's part of a box. It lies in mapped memory and holds all that the block needs to know
-/// of the frame too, so that the block waits for the bus only once.
-struct alignas(kChunkBytes) BoxJob {
-  Pixels pixels;  ///< The box is the region.
-  std::uint64_t frame = 0;
-  const std::uint32_t* mask = nullptr;  ///< At the box's first segment, or null.
+/// A frame that has boxes.
+struct alignas(kChunkBytes) BoxedFrame {
+  Pixels pixels;  ///< For a region at the frame's corner.
+  std::uint64_t address = 0;
+  const std::uint32_t* mask = nullptr;  ///< Null if nothing is ignored.
   int mask_pitch = 0;
-  int width = 0;
-  int height = 0;
-  Span patches;  ///< Counted row by row.
-  int box = 0;   ///< Its place in the batch.
   bool has_words = false;
+};
+
+/// One block's part of a box.
+struct alignas(kChunkBytes) BoxJob {
+  std::uint16_t x, y, width, height;     ///< Of the box, in samples.
+  std::uint16_t first_patch, end_patch;  ///< Counted row by row. There are none in a spare job.
+  std::uint16_t box;                     ///< Its place in the batch.
+};
+
+/// Some jobs in one frame, in mapped memory. A block finds its page by its own number, and so waits
+/// for the bus only once.
+struct BoxPage {
+  BoxedFrame frame;
+  BoxJob jobs[tuning::kJobsInPage];
 };
 
 struct BoxesLaunch {
   /// For each size of sample, a launch for the largest box. Its words have a "frame" for each box.
   SumsLaunch bytes;
   SumsLaunch words;
-  const BoxJob* jobs = nullptr;
-  int job_at = 0;  ///< In shared memory.
+  const BoxPage* pages = nullptr;
+  int page_at = 0;  ///< In shared memory.
 };
 
 struct MatrixLaunch : Launch {

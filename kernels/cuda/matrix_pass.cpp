@@ -10,7 +10,7 @@ class MatrixPass final : public Worker {
   MatrixPass(const Gpu& gpu, Transport& transport)
       : gpu_(gpu),
         transport_(transport),
-        uploads_(gpu, transport),
+        uploads_(gpu.context),
         kernel_(gpu, transport, uploads_, "residual_matrix") {}
 
   void start(const Tasks& tasks, const Analysis& analysis) override {

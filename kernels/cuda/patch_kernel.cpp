@@ -27,12 +27,12 @@ std::int64_t PatchKernel::plan(Launch& launch, const FrameSet& set, const Analys
                          task.has_previous,
                          task.mask != nullptr,
                          mixed_samples};
-  const Memory memory = task.frame.memory;
-  const Situation situation(memory, plane.sampling.step, plane.sampling.encoding,
-                            plane.region.width, plane.region.height, grid.cols, grid.rows, set.size,
-                            mixed_samples, work.evidence, work.compares, work.masked);
+  const Situation situation(task.frame.memory, is_aligned(task.frame), plane.sampling.step,
+                            plane.sampling.encoding, plane.region.width, plane.region.height,
+                            grid.cols, grid.rows, set.size, mixed_samples, work.evidence,
+                            work.compares, work.masked);
   if (!bank_ || !bank_->is(bank) || situation != situation_) {
-    layout_ = plan_layout(work, gpu_.info, choose_patches(work, memory, gpu_.info, gpu_.sizes));
+    layout_ = plan_layout(work, gpu_.info, choose_patches(work, task.frame, gpu_.info, gpu_.sizes));
     bank_ = bank;
     situation_ = situation;
   }
@@ -40,7 +40,7 @@ std::int64_t PatchKernel::plan(Launch& launch, const FrameSet& set, const Analys
   launch.pixels = plan_pixels(task.frame, plane);
   for (int i = 0; i < set.size; ++i) launch.frames[i] = address_of(tasks[set.tasks[i]].frame);
   return uploads_.give_programs(
-      launch, bank,
+      transport_.stream(), launch, bank,
       {analysis.pass, set.words, plane.sampling.max_sample(), task.history != nullptr});
 }
 

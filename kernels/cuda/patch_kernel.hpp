@@ -30,8 +30,8 @@ class PatchKernel {
 
  private:
   /// All that a layout depends on, besides the bank.
-  using Situation =
-      std::tuple<Memory, int, Encoding, int, int, int, int, int, std::int64_t, bool, bool, bool>;
+  using Situation = std::tuple<Memory, bool, int, Encoding, int, int, int, int, int, std::int64_t,
+                               bool, bool, bool>;
 
   void enqueue(Launch& launch, const FrameSet& set, Span block_rows);
 

@@ -82,9 +82,11 @@ void plan_shared_memory(Layout& layout, const Workload& work, int rows) {
   layout.sums_at = take(true, layout.tiles_across * layout.tile_sums * sizeof(BlockSums));
   layout.counts_at = take(work.evidence, kCounts * sizeof(std::uint32_t));
   layout.mask_at = take(work.masked, rows * layout.segments.value * sizeof(std::uint32_t));
-  layout.samples_at = take(true, margin + plane_bytes) + margin;
-  layout.previous_at = take(work.compares, plane_bytes);
-  layout.shared_bytes = end + kOverhangRows * pitch_bytes + margin;
+  layout.samples_at = round_up(end + margin, kSectorBytes);
+  layout.to_previous = plane_bytes / sample_bytes;
+  // A patch may start a chunk into its first sector.
+  layout.shared_bytes = layout.samples_at + kChunkBytes + (work.compares ? 2 : 1) * plane_bytes +
+                        kOverhangRows * pitch_bytes + margin;
 }
 
 /// What one more row of 16 samples takes there.
@@ -95,17 +97,20 @@ int bytes_per_segment(const Workload& work) {
 
 }  // namespace
 
-const tuning::Patches& choose_patches(const Workload& work, Memory memory, const DeviceInfo& device,
-                                      const tuning::Gpu& sizes) {
-  if (memory == Memory::Mapped && !device.integrated) return sizes.over_pcie;
+const tuning::Patches& choose_patches(const Workload& work, const FrameView& frame,
+                                      const DeviceInfo& device, const tuning::Gpu& sizes) {
+  if (frame.memory == Memory::Mapped && !device.integrated) return sizes.over_pcie;
   const std::int64_t samples = samples_in_launch(work);
+  // The sets of one launch must have equally many warps, which rules out some shapes.
   const bool mixed = work.mixed_samples > 0;
-  // The other shapes all have equally many warps, as the sets of one launch must.
   const bool small = !mixed && samples / device.multiprocessors <= sizes.small_frame_samples &&
                      work.grid.tiles() * work.frames <= device.multiprocessors;
   if (work.evidence) return small ? sizes.small_evidence : sizes.usual_evidence;
   if (small) return sizes.small_frame;
-  if (work.plane.sampling.step > 1) return sizes.usual_packed;
+  const Sampling& sampling = work.plane.sampling;
+  if (!mixed && sampling.step == 4 && bytes_per_sample(sampling) == 2)
+    return sizes.usual_packed_words;
+  if (sampling.step > 1 || !is_aligned(frame)) return sizes.usual_packed;
   const bool small_batch =
       (mixed || work.frames > 1) && samples / device.multiprocessors <= sizes.small_batch_samples;
   return small_batch ? sizes.small_batch : sizes.usual;
@@ -142,7 +147,7 @@ Layout plan_layout(const Workload& work, const DeviceInfo& device, const tuning:
   plan_rows(layout, bytes_per_sample(work.plane.sampling));
 
   plan_shared_memory(layout, work, 0);
-  const int storable_rows = (shared_bytes - layout.shared_bytes - kChunkBytes) /
+  const int storable_rows = (shared_bytes - layout.shared_bytes - kSectorBytes) /
                             (layout.pitch / kSegment * bytes_per_segment(work));
   cut(y, std::max(1, std::min({wanted_rows(layout, work, device, sizes), storable_rows,
                                kMaxPatchAnchors / x.patch})));
@@ -188,11 +193,9 @@ Pixels plan_pixels(const FrameView& frame, const Plane& plane) {
     pixels.bytes = (frame.height - 1) * frame.stride + bytes_in_row;
     pixels.stride = frame.stride;
     // Asynchronous copies fetch uncached memory in small pieces, at a third of the speed.
-    const bool aligned =
-        (reinterpret_cast<std::uintptr_t>(frame.data) | frame.stride) % kChunkBytes == 0;
     const bool plain =
         sampling.step == 1 || (sampling.step == 2 && sampling.max_sample() == UINT16_MAX);
-    if (plain && aligned && is_cached(frame.memory)) {
+    if (plain && is_aligned(frame) && is_cached(frame.memory)) {
       pixels.plain_rows = frame.height - (bytes_in_row % kChunkBytes != 0 ? 1 : 0);
     }
   }

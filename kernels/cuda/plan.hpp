@@ -13,6 +13,11 @@ constexpr bool is_cached(Memory memory) {
   return memory != Memory::Mapped && memory != Memory::Unified;
 }
 
+/// Whether every row starts at a chunk's first byte.
+inline bool is_aligned(const FrameView& frame) {
+  return (reinterpret_cast<std::uintptr_t>(frame.data) | frame.stride) % kChunkBytes == 0;
+}
+
 /// What one launch is to do.
 struct Workload {
   const Plane& plane;
@@ -25,8 +30,8 @@ struct Workload {
   std::int64_t mixed_samples = 0;  ///< Those of all its sets, if the launch has several.
 };
 
-const tuning::Patches& choose_patches(const Workload& work, Memory memory, const DeviceInfo& device,
-                                      const tuning::Gpu& sizes);
+const tuning::Patches& choose_patches(const Workload& work, const FrameView& frame,
+                                      const DeviceInfo& device, const tuning::Gpu& sizes);
 
 Layout plan_layout(const Workload& work, const DeviceInfo& device, const tuning::Patches& sizes);
 

@@ -26,12 +26,13 @@ class SumsPass final : public Worker {
   SumsPass(const Gpu& gpu, Transport& transport)
       : gpu_(gpu),
         transport_(transport),
-        uploads_(gpu, transport),
+        uploads_(gpu.context),
         sums_kernel_(gpu, transport, uploads_, "residual_sums"),
         evidence_kernel_(gpu, transport, uploads_, "residual_evidence"),
-        boxes_(gpu, transport, uploads_) {}
+        boxes_(gpu, transport) {}
 
   void start(const Tasks& /*tasks*/, const Analysis& analysis) override {
+    boxes_.start(analysis.request.bank);  // First, as its results take longer to come.
     sort_into_sets(transport_, sets_);
     if (results_.size() < sets_.size()) results_.resize(sets_.size());
     for (std::size_t first = 0; first < sets_.size();) {
@@ -43,7 +44,7 @@ class SumsPass final : public Worker {
       launch(first, count, analysis);
       first += count;
     }
-    boxes_.start(analysis.request.bank);
+    boxes_.count_residuals();
   }
 
   bool poll(std::chrono::nanoseconds spin) override {

@@ -12,6 +12,7 @@ Transport::Transport(const Gpu& gpu, bool urgent)
 
 void Transport::open(const Tasks& tasks) {
   tasks_ = tasks;
+  two_streams_ = false;
   if (staging_.size() < tasks.size()) staging_.resize(tasks.size());
   for (std::size_t i = 0; i < tasks.size(); ++i) {
     FrameView& frame = tasks_[i].frame;
@@ -84,6 +85,19 @@ void Transport::copy_rows(std::size_t task, int end) {
   staging.copied_rows = end;
 }
 
+CUstream Transport::stream_for_boxes() {
+  if (holds_managed_memory()) {  // No other stream may read it.
+    order(copy_stream_.get(), stream());
+    return stream();
+  }
+  for (const Task& task : tasks_) {
+    if (task.boxes.size == 0 || !task.frame.producer_stream) continue;
+    order(static_cast<CUstream>(*task.frame.producer_stream), copy_stream_.get());
+  }
+  two_streams_ = true;
+  return copy_stream_.get();
+}
+
 /// Makes what is queued on `then` from now on wait for what is on `first` already.
 void Transport::order(CUstream first, CUstream then) {
   RESIDUAL_CUDA(cuEventRecord, event_.get(), first);
@@ -104,11 +118,15 @@ void Transport::close() {
 }
 
 bool Transport::idle() const {
-  return RESIDUAL_CUDA_ATTEMPT(gpu_.context, cuStreamQuery, stream()) != CUDA_ERROR_NOT_READY;
+  const auto has_ended = [&](const Stream& queue) {
+    return RESIDUAL_CUDA_ATTEMPT(gpu_.context, cuStreamQuery, queue.get()) != CUDA_ERROR_NOT_READY;
+  };
+  return has_ended(stream_) && (!two_streams_ || has_ended(copy_stream_));
 }
 
 void Transport::wait() {
   const Context::Current current(gpu_.context);
+  if (two_streams_) order(copy_stream_.get(), stream());
   RESIDUAL_CUDA(cuEventRecord, event_.get(), stream());
   RESIDUAL_CUDA(cuEventSynchronize, event_.get());
   managed_.clear();

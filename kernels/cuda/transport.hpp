@@ -17,6 +17,10 @@ class Transport {
   /// Where a pass queues its kernels.
   CUstream stream() const { return stream_.get(); }
 
+  /// For one kernel that reads the frames that have boxes, beside those on stream() if it can. It
+  /// follows the last such kernel, and the rows that have been copied.
+  CUstream stream_for_boxes();
+
   void open(const Tasks& tasks);
 
   /// The open tasks, with frames that the GPU can address. A staged one is in device memory.
@@ -62,7 +66,8 @@ class Transport {
 
   const Gpu& gpu_;
   Stream stream_;
-  Stream copy_stream_;
+  Stream copy_stream_;        ///< It takes the kernel for boxes too.
+  bool two_streams_ = false;  ///< Whether it has, for the open tasks.
   Event event_;
 
   Tasks tasks_;

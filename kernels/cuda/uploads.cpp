@@ -14,16 +14,25 @@ Entry* first_that(std::vector<Entry>& entries, Test test) {
   return found != entries.end() ? &*found : nullptr;
 }
 
+/// The driver has read a pageable source by the time it returns.
+template <typename Value>
+void copy(CUstream stream, const std::vector<Value>& values, void* to) {
+  if (values.empty()) return;
+  RESIDUAL_CUDA(cuMemcpyHtoDAsync, device_address(to), values.data(), values.size() * sizeof(Value),
+                stream);
+}
+
 }  // namespace
 
-std::int64_t Uploads::give_programs(Launch& launch, const Bank& bank, const Target& target) {
+std::int64_t Uploads::give_programs(CUstream stream, Launch& launch, const Bank& bank,
+                                    const Target& target) {
   if (!bank_ || !bank_->is(bank)) {
     bank_ = bank;
     for (Programs& programs : programs_) programs.target.reset();
   }
   const Programs* programs =
       first_that(programs_, [&](const Programs& known) { return known.target == target; });
-  if (programs == nullptr) programs = &upload(target);
+  if (programs == nullptr) programs = &upload(stream, target);
   launch.filters = static_cast<int>(bank.size());
   launch.pairs = programs->pairs;
   launch.programs = programs->memory.as<Program>();
@@ -31,29 +40,29 @@ std::int64_t Uploads::give_programs(Launch& launch, const Bank& bank, const Targ
   return programs->peak;
 }
 
-Uploads::Programs& Uploads::upload(const Target& target) {
+Uploads::Programs& Uploads::upload(CUstream stream, const Target& target) {
   Programs* free = first_that(programs_, [](const Programs& known) { return !known.target; });
   Programs& programs = free != nullptr ? *free : programs_.emplace_back();
   const CompiledBank compiled = compile(*bank_, target);
   programs.memory.reserve(
-      gpu_.context, transport_.stream(),
+      context_, stream,
       compiled.programs.size() * sizeof(Program) + compiled.taps.size() * sizeof(std::uint32_t));
-  copy(compiled.programs, programs.memory.as<Program>());
-  copy(compiled.taps, programs.memory.as<Program>() + compiled.programs.size());
+  copy(stream, compiled.programs, programs.memory.as<Program>());
+  copy(stream, compiled.taps, programs.memory.as<Program>() + compiled.programs.size());
   programs.target = target;
   programs.peak = compiled.peak;
   programs.pairs = compiled.pairs;
   return programs;
 }
 
-const std::uint32_t* Uploads::words_of(const std::shared_ptr<const Mask>& mask) {
+const std::uint32_t* Uploads::words_of(CUstream stream, const std::shared_ptr<const Mask>& mask) {
   if (!mask || mask->region().empty()) return nullptr;
   const MaskWords* words =
       first_that(masks_, [&](const MaskWords& known) { return known.mask.lock() == mask; });
-  return (words != nullptr ? *words : upload(mask)).memory.as<std::uint32_t>();
+  return (words != nullptr ? *words : upload(stream, mask)).memory.as<std::uint32_t>();
 }
 
-Uploads::MaskWords& Uploads::upload(const std::shared_ptr<const Mask>& mask) {
+Uploads::MaskWords& Uploads::upload(CUstream stream, const std::shared_ptr<const Mask>& mask) {
   // A box's last strip reads this many words past the end of a row.
   constexpr int kOverhang = kStripColumns / kSegment + 1;
   const int segments = count_segments(mask->region());
@@ -65,18 +74,10 @@ Uploads::MaskWords& Uploads::upload(const std::shared_ptr<const Mask>& mask) {
   }
   MaskWords* free = first_that(masks_, [](const MaskWords& known) { return known.mask.expired(); });
   MaskWords& kept = free != nullptr ? *free : masks_.emplace_back();
-  kept.memory.reserve(gpu_.context, transport_.stream(), words.size() * sizeof(std::uint32_t));
-  copy(words, kept.memory.as<void>());
+  kept.memory.reserve(context_, stream, words.size() * sizeof(std::uint32_t));
+  copy(stream, words, kept.memory.as<void>());
   kept.mask = mask;
   return kept;
-}
-
-/// The driver has read a pageable source by the time it returns.
-template <typename Value>
-void Uploads::copy(const std::vector<Value>& values, void* to) const {
-  if (values.empty()) return;
-  RESIDUAL_CUDA(cuMemcpyHtoDAsync, device_address(to), values.data(), values.size() * sizeof(Value),
-                transport_.stream());
 }
 
 }  // namespace residual::cuda

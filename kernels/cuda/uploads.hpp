@@ -3,8 +3,9 @@
 #include <optional>
 #include <vector>
 
+#include "core/mask.hpp"
+#include "cuda/context.hpp"
 #include "cuda/program.hpp"
-#include "cuda/transport.hpp"
 
 namespace residual::cuda {
 
@@ -12,13 +13,14 @@ namespace residual::cuda {
 /// first needed, and kept while it may be needed again. The context must be current for every call.
 class Uploads {
  public:
-  Uploads(const Gpu& gpu, const Transport& transport) : gpu_(gpu), transport_(transport) {}
+  explicit Uploads(const Context& context) : context_(context) {}
 
   /// Gives a launch the bank's programs. Returns the largest magnitude of what they will add up.
-  std::int64_t give_programs(Launch& launch, const Bank& bank, const Target& target);
+  std::int64_t give_programs(CUstream stream, Launch& launch, const Bank& bank,
+                             const Target& target);
 
   /// A word for each segment of the mask, row by row. Null if there is nothing to mask.
-  const std::uint32_t* words_of(const std::shared_ptr<const Mask>& mask);
+  const std::uint32_t* words_of(CUstream stream, const std::shared_ptr<const Mask>& mask);
 
  private:
   struct Programs {
@@ -33,14 +35,10 @@ class Uploads {
     Scratch memory{Memory::Device};
   };
 
-  Programs& upload(const Target& target);
-  MaskWords& upload(const std::shared_ptr<const Mask>& mask);
+  Programs& upload(CUstream stream, const Target& target);
+  MaskWords& upload(CUstream stream, const std::shared_ptr<const Mask>& mask);
 
-  template <typename Value>
-  void copy(const std::vector<Value>& values, void* to) const;
-
-  const Gpu& gpu_;
-  const Transport& transport_;
+  const Context& context_;
   std::optional<Bank> bank_;
   std::vector<Programs> programs_;  ///< Of `bank_`.
   std::vector<MaskWords> masks_;

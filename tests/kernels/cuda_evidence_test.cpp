@@ -3,9 +3,9 @@
 #include "cuda/backend.hpp"
 #include "cuda/gpu.hpp"
 #include "cuda/launch.hpp"
+#include "kernels/box_cases.hpp"
 #include "kernels/driver_calls.hpp"
 #include "kernels/placed_picture.hpp"
-#include "kernels/sequences.hpp"
 #include "residual/limits.hpp"
 #include "support/gpu.hpp"
 #include "support/green_context.hpp"
@@ -132,7 +132,7 @@ TEST_CASE("Sixteen sources' evidence takes one launch, and no allocation or copy
   CHECK(driver->live_resources() == resources);
 }
 
-TEST_CASE("After any CUDA call fails, evidence is right or a change is absent", "[double]") {
+TEST_CASE("After any CUDA call fails, results are right or a change is absent", "[double]") {
   const CudaDouble driver;
   const Analysis analysis = camera_evidence();
   const Picture pictures[] = {noise_picture("GRAY16_LE", 40, 30, 1),
@@ -148,13 +148,15 @@ TEST_CASE("After any CUDA call fails, evidence is right or a change is absent", 
       driver->fail("", successes++);
       std::vector<Outcome> outcomes;
       for (int i = 0; i < 4; ++i) try {
-          session.submit({{views[i % 2]}}, analysis);
+          SourceFrame frame = {views[i % 2]};
+          frame.boxes = {{9, 5, 20, 20}};
+          session.submit({frame}, analysis);
           session.collect(outcomes);
           const bool compared = !outcomes.at(0).evidence.changes.empty();
           CHECK((compared || i == 0 || driver->failed()));
-          require_equal(
-              outcomes[0],
-              reference::analyse(views[i % 2], compared ? &views[1 - i % 2] : nullptr, analysis));
+          require_equal(outcomes[0],
+                        expected_with_boxes(frame.view, compared ? &views[1 - i % 2] : nullptr,
+                                            analysis, frame.boxes));
         } catch (const CudaError& error) {
           CHECK_THAT(error.what(), ContainsSubstring("CUDA_ERROR_UNKNOWN"));
         }

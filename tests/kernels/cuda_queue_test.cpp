@@ -2,6 +2,7 @@
 #include <deque>
 #include <thread>
 
+#include "kernels/box_cases.hpp"
 #include "kernels/placed_picture.hpp"
 #include "residual/reference.hpp"
 #include "support/catch.hpp"
@@ -173,15 +174,21 @@ TEST_CASE("A frame is read only after its producer has written it", "[double]") 
   const cuda::Context context({memory, static_cast<CUcontext>(device->context())});
   const cuda::Context::Current current(context);
   const cuda::Stream producer = context.make_stream();
-  const auto engine = device->make_engine(1);
-  const Request request = camera();
-  FrameView frame = picture.view(memory.get(), Memory::Device);
-  engine->sums(frame, request);
+  Session session({Session::Policy::Gpu});
+  const Analysis analysis = {camera()};
+  SourceFrame frame = {picture.view(memory.get(), Memory::Device)};
+  frame.boxes = {{3, 4, 20, 30}};
+  std::vector<Outcome> outcomes;
+  session.submit({frame}, analysis);
+  session.collect(outcomes);
 
-  frame.producer_stream = producer.get();
+  frame.view.producer_stream = producer.get();
   RESIDUAL_CUDA(cuMemcpyHtoDAsync, cuda::device_address(memory.get()), picture.bytes.data(),
                 picture.bytes.size(), producer.get());
-  CHECK(engine->sums(frame, request).filters == reference::sums(picture.view(), request).filters);
+  session.submit({frame}, analysis);
+  session.collect(outcomes);
+  require_equal(outcomes.at(0),
+                expected_with_boxes(picture.view(), nullptr, analysis, frame.boxes));
 }
 
 TEST_CASE("A kernel that faults is an error, not a hang or a sum", "[double]") {

@@ -10,10 +10,12 @@ namespace residual::cuda {
 
 /// The launch that the host would have planned for the job's box alone. Blocks do that all at once,
 /// where the host would take longer than the kernel.
-RESIDUAL_DEVICE SumsLaunch plan_box(const SumsLaunch& kind, const BoxJob& job) {
+RESIDUAL_DEVICE SumsLaunch plan_box(const SumsLaunch& kind, const BoxedFrame& frame, BoxJob job) {
   SumsLaunch launch = kind;
-  launch.pixels = job.pixels;
-  launch.frames[0] = job.frame;
+  launch.pixels = frame.pixels;
+  launch.pixels.left = job.x;
+  launch.pixels.top += job.y * frame.pixels.row_step;
+  launch.frames[0] = frame.address;
   launch.first_block_row = 0;
   launch.sums.totals += job.box * kind.sums.per_frame;
   launch.sums.results += job.box * kind.sums.per_frame;
@@ -25,44 +27,47 @@ RESIDUAL_DEVICE SumsLaunch plan_box(const SumsLaunch& kind, const BoxJob& job) {
   layout.y.extent = job.height;
   cut(layout.x, kind.layout.x.patch);
   cut(layout.y, kind.layout.y.patch);
-  const int chunk = samples_per_chunk(job.pixels.step);
+  const int chunk = samples_per_chunk(frame.pixels.step);
   plan_loads(layout, chunk, chunk);
   plan_runs(layout);
   return launch;
 }
 
 template <typename Sample>
-RESIDUAL_DEVICE void sum_box_patch(const SumsLaunch& kind, const BoxJob& job, int index,
-                                   Block block) {
-  const SumsLaunch launch = plan_box(kind, job);
+RESIDUAL_DEVICE void sum_box_patch(const SumsLaunch& kind, const BoxedFrame& frame,
+                                   const BoxJob& job, int index, Block block) {
+  const SumsLaunch launch = plan_box(kind, frame, job);
   block.y = index / launch.layout.x.patches;
   block.x = index - block.y * launch.layout.x.patches.value;
   block.z = 0;
   sum_patch<Sample>(launch, block, [&](const Patch<Sample>& patch, int thread) {
-    if (job.mask == nullptr) return reduce_share(launch, block, patch, Reading<1>{}, thread);
+    if (frame.mask == nullptr) return reduce_share(launch, block, patch, Reading<1>{}, thread);
     // Few boxes are masked, so the words are read where they lie.
-    const MaskedPatch mask = {global(job.mask, 1), job.mask_pitch, -(job.pixels.left % kSegment), 0,
-                              true};
+    const MaskedPatch mask = {global(frame.mask, 1), frame.mask_pitch, -job.x, -job.y, true};
     reduce_share(launch, block, patch, Reading<1, MaskedPatch>{0, mask}, thread);
   });
 }
 
 RESIDUAL_DEVICE void boxes_block(const BoxesLaunch& launch, const Block& block) {
-  auto* job = reinterpret_cast<BoxJob*>(block.shared + launch.job_at);
+  auto* page = reinterpret_cast<BoxPage*>(block.shared + launch.page_at);
+  const int own = block.x;
   block.each([&](int thread) {
-    if (thread >= static_cast<int>(sizeof(BoxJob)) / kChunkBytes) return;
-    const auto* bytes = reinterpret_cast<const std::uint8_t*>(global(launch.jobs + block.x, 1));
-    start_chunk_copy(reinterpret_cast<Chunk*>(job) + thread, bytes + thread * kChunkBytes);
+    constexpr int kFrameChunks = sizeof(BoxedFrame) / kChunkBytes;
+    static_assert(sizeof(BoxJob) == kChunkBytes);
+    if (thread >= kFrameChunks && thread != kFrameChunks + own) return;
+    start_chunk_copy(reinterpret_cast<Chunk*>(page) + thread,
+                     reinterpret_cast<const Chunk*>(global(launch.pages + block.y, 1)) + thread);
     finish_copies();
   });
+  const BoxJob& job = page->jobs[own];
   RESIDUAL_UNROLL(1)
-  for (int index = job->patches.begin; index < job->patches.end; ++index) {
+  for (int index = job.first_patch; index < job.end_patch; ++index) {
     // The sums of the last patch must have been read before they are cleared.
-    if (index > job->patches.begin) block.each([](int /*thread*/) {});
-    if (job->has_words) {
-      sum_box_patch<std::uint16_t>(launch.words, *job, index, block);
+    if (index > job.first_patch) block.each([](int /*thread*/) {});
+    if (page->frame.has_words) {
+      sum_box_patch<std::uint16_t>(launch.words, page->frame, job, index, block);
     } else {
-      sum_box_patch<std::uint8_t>(launch.bytes, *job, index, block);
+      sum_box_patch<std::uint8_t>(launch.bytes, page->frame, job, index, block);
     }
   }
 }

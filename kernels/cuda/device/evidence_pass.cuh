@@ -16,8 +16,7 @@ RESIDUAL_DEVICE void reduce_evidence(const EvidenceLaunch& launch, const Block& 
   const MaskedPatch mask = {reinterpret_cast<const std::uint32_t*>(block.shared + layout.mask_at),
                             layout.segments.value, patch.loaded_x.begin, patch.anchors_y.begin,
                             masked};
-  const int frame_step =
-      (layout.previous_at - layout.samples_at) / static_cast<int>(sizeof(Sample));
+  const int frame_step = layout.to_previous;
   if (!launch.compares) {
     reduce_share(launch, block, patch, Reading<1, MaskedPatch>{0, mask}, thread);
   } else if (masked) {
@@ -77,8 +76,7 @@ RESIDUAL_DEVICE void evidence_block(const EvidenceLaunch& launch, const Block& b
 
   block.each([&](int thread) {
     const SegmentColumn column(layout, patch, thread);
-    auto* previous = reinterpret_cast<Sample*>(block.shared + layout.previous_at);
-    if (launch.compares) load_previous(launch, patch, column, previous);
+    if (launch.compares) load_previous(launch, patch, column, patch.samples + layout.to_previous);
     if (mask != nullptr) load_mask(launch, patch.anchors_y, column, mask);
     prepare_sums(launch, block, thread);
     load_patch(launch, patch, thread);

@@ -49,8 +49,8 @@ RESIDUAL_DEVICE void for_each_step(Span rows, int row, NextStep next_step, Sink 
   while (y + kUnrolled * kRows <= rows.end) take(kUnrolled);
   if (kUnrolled > 4 && y + 4 * kRows <= rows.end) take(4);
   if (kUnrolled > 2 && y + 2 * kRows <= rows.end) take(2);
-  RESIDUAL_UNROLL(1)
-  for (; y < rows.end; y += kRows) {
+  if (kUnrolled > 1 && y + kRows <= rows.end) take(1);
+  if (y < rows.end) {
     const auto step = next_step();
     if (y + row < rows.end) sink(y + row, step);
   }

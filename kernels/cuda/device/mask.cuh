@@ -51,11 +51,10 @@ class MaskColumn {
     return (word(y) & (patch_.any ? 1U << right : 0) << shift_) != 0;
   }
 
-  /// 0xFF for each of the four samples from the column on that is not ignored.
-  RESIDUAL_DEVICE std::uint32_t bytes_kept(int y) const {
-    const std::uint32_t bits = word(y) >> shift_ & (patch_.any ? 0xF : 0);
-    // The first product copies bit n to the foot of byte n.
-    return ~((bits * 0x00204081 & 0x01010101) * 0xFF);
+  /// 0xFF for each of four samples, up to twelve to the right, that is not ignored. The column must
+  /// be the first of a segment.
+  RESIDUAL_DEVICE std::uint32_t bytes_kept(int right, int y) const {
+    return ~bits_to_bytes(patch_.any ? word(y) >> (kMaskLead + right) : 0);
   }
 
  private:

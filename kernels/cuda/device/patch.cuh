@@ -22,13 +22,22 @@ struct Patch {
       : frame(block.z),
         column(block.x * launch.layout.tiles_across),
         row(block.y + launch.first_block_row),
-        anchors_x{launch.layout.x.anchors(column).begin,
-                  launch.layout.x.anchors(column + launch.layout.tiles_across - 1).end},
+        anchors_x(across(launch.layout, column)),
         anchors_y(launch.layout.y.anchors(row)),
         loaded_x(launch.layout.x.samples(anchors_x)),
         loaded_y(launch.layout.y.samples(anchors_y)),
         samples(reinterpret_cast<Sample*>(block.shared + launch.layout.samples_at)) {
     loaded_x.begin -= (launch.pixels.left + loaded_x.begin) & (kChunkBytes - 1);
+    // A copy fetches a sector twice unless its chunks lie in one sector's span here too.
+    samples += (launch.pixels.left + loaded_x.begin) & (kSectorBytes / sizeof(Sample) - 1);
+  }
+
+ private:
+  RESIDUAL_DEVICE static Span across(const Layout& layout, int first) {
+    Span anchors = layout.x.anchors(first);
+    if (layout.tiles_across > 1)
+      anchors.end = layout.x.anchors(first + layout.tiles_across - 1).end;
+    return anchors;
   }
 };
 
@@ -41,6 +50,22 @@ RESIDUAL_DEVICE std::uint32_t bytes_within(Span span, int first) {
   return below(span.end) & ~below(span.begin);
 }
 
+/// A bit for each of the kChunkBytes from `first` on that lies in `span`, which must reach them.
+RESIDUAL_DEVICE std::uint32_t bits_within(Span span, int first) {
+  const Span inside = Span{span.begin - first, span.end - first}.within({0, kChunkBytes});
+  return ~(~0U << inside.end) & ~0U << inside.begin;
+}
+
+/// 0xFF for each of the lowest four bits that is set.
+RESIDUAL_DEVICE std::uint32_t bits_to_bytes(std::uint32_t bits) {
+  // The first product copies bit n to the foot of byte n.
+  return ((bits & 0xF) * 0x00204081 & 0x01010101) * 0xFF;
+}
+
+RESIDUAL_DEVICE std::uint32_t word_of(const Chunk& chunk, int index) {
+  return index == 0 ? chunk.x : index == 1 ? chunk.y : index == 2 ? chunk.z : chunk.w;
+}
+
 RESIDUAL_DEVICE Span in_register(Span span) {
   return {in_register(span.begin), in_register(span.end)};
 }
@@ -49,11 +74,11 @@ RESIDUAL_DEVICE Span in_register(Span span) {
 template <typename Sample>
 struct Run {
   int lane;
-  int tile;  ///< Among the block's.
+  int tile = 0;  ///< Among the block's.
   int team;
+  int in_team;  ///< The thread's place in it.
   int first_x;  ///< In the region. Strips start where their samples are aligned.
   int first_y;
-  int to_words;   ///< From there to where a strip would start if its anchors were aligned.
   int length;     ///< In rows.
   Span strip_y;   ///< Whole steps.
   Span wanted_x;  ///< Other anchors belong to another patch, or hang over the region's edge.
@@ -65,20 +90,24 @@ struct Run {
   RESIDUAL_DEVICE Run(const Layout& layout, const Patch<Sample>& patch, int thread)
       : lane(thread % kWarp),
         length(layout.rows_per_warp),
+        wanted_x(in_register(patch.anchors_x)),
         wanted_y(in_register(patch.anchors_y)),
         samples(patch.samples),
         origin(in_register(-patch.loaded_y.begin * layout.pitch - patch.loaded_x.begin)),
         pitch(layout.pitch) {
     int warp = warp_of(thread);
-    tile = warp / layout.tile_warps;
-    warp -= tile * layout.tile_warps.value;
-    wanted_x = in_register(layout.x.anchors(patch.column + tile));
+    if (layout.tiles_across > 1) {
+      tile = warp / layout.tile_warps;
+      warp -= tile * layout.tile_warps.value;
+      wanted_x = layout.x.anchors(patch.column + tile);
+    }
     team = warp / layout.team_warps;
-    const int start = (warp - team * layout.team_warps.value) * length;
+    warp -= team * layout.team_warps.value;
+    in_team = warp * kWarp + lane;
+    const int start = warp * length;
     const int strip = start / layout.strip_rows;
     const int early =
         (wanted_x.begin - kSmallTable.before - patch.loaded_x.begin) & (kSquareSide - 1);
-    to_words = early - ((early + kSmallTable.before) & (kSquareSide - 1));
     strip_y = {wanted_y.begin, wanted_y.begin + layout.strip_rows.value};
     first_x = in_register(wanted_x.begin - early + strip * kStripColumns);
     first_y = in_register(strip_y.begin + start - strip * layout.strip_rows.value);

@@ -8,7 +8,7 @@
 
 namespace residual::cuda {
 
-using tuning::kPointStepsUnrolled;
+using tuning::kPointRowsUnrolled;
 using tuning::kUsualPitch;
 
 RESIDUAL_DEVICE std::uint32_t low_limb(std::uint64_t value) {
@@ -74,7 +74,7 @@ struct WideSums {
 struct Unmasked {
   RESIDUAL_DEVICE static Unmasked from_column(int /*x*/) { return {}; }
   RESIDUAL_DEVICE static bool ignores(int /*right*/, int /*y*/) { return false; }
-  RESIDUAL_DEVICE static std::uint32_t bytes_kept(int /*y*/) { return ~0U; }
+  RESIDUAL_DEVICE static std::uint32_t bytes_kept(int /*right*/, int /*y*/) { return ~0U; }
 };
 
 /// What is added up: one frame's residuals and, with two, their changes; less what is ignored.
@@ -151,35 +151,51 @@ struct ByteSums {
   }
 };
 
-/// A 1x1 filter only scales the sums of the samples.
+/// A 1x1 filter only scales the sums of the samples. With no window to slide, a thread takes a
+/// column of whole chunks, and not its warp's strips.
 template <typename Read>
-RESIDUAL_DEVICE void reduce_point(Run<std::uint8_t> run, const Program& filter, const Read& reading,
-                                  BlockSums* tile) {
+RESIDUAL_DEVICE void reduce_point(const Layout& layout, const Run<std::uint8_t>& run,
+                                  const Program& filter, const Read& reading, BlockSums* tile) {
   constexpr int kTapWord = kSmallTable.index(0, 0, 0);
   constexpr int kFrames = Read::kFrames;
+  constexpr int kWords = kChunkBytes / 4;
   ByteSums now;
   ByteSums before;
   ByteSums distances;
-  run.first_x += run.to_words;
-  run.for_each_part(run.length, [&](int strip, Span rows) {
-    const int x = strip + run.lane / 4 * kSquareSide;
-    const std::uint32_t wanted = bytes_within(run.wanted_x, x);
-    const std::uint8_t* at = run.sample(x, rows.begin + run.lane % 4);
+  const int row = run.in_team / layout.point_chunks;
+  const int column = run.in_team - row * layout.point_chunks.value;
+  const int left = run.wanted_x.begin - ((run.origin + run.wanted_x.begin) & (kChunkBytes - 1));
+  const int right = row < layout.point_rows ? run.wanted_x.end : left;
+  RESIDUAL_UNROLL(1)
+  for (int x = left + column * kChunkBytes; x < right;
+       x += layout.point_chunks.value * kChunkBytes) {
+    const std::uint32_t inside = bits_within(run.wanted_x, x);
     const auto mask = reading.mask.from_column(x);
-    const auto next_step = [&] { return (at += kStepRows * run.pitch) - kStepRows * run.pitch; };
-    const auto add = [&](int y, const std::uint8_t* samples) {
-      const std::uint32_t kept = wanted & mask.bytes_kept(y);
-      const auto word = [&](int frame) {
-        return *reinterpret_cast<const std::uint32_t*>(samples + frame * reading.frame_step) & kept;
-      };
-      now.add(word(0));
-      if constexpr (kFrames == 2) {
-        before.add(word(1));
-        distances.add(byte_distances(word(0), word(1)));
+    const std::uint8_t* at = run.sample(x, run.wanted_y.begin + row);
+    const auto add_row = [&](int y) {
+      const Chunk own = *reinterpret_cast<const Chunk*>(at);
+      const Chunk earlier = *reinterpret_cast<const Chunk*>(at + reading.frame_step);
+      RESIDUAL_UNROLL(kWords)
+      for (int i = 0; i < kWords; ++i) {
+        const std::uint32_t kept = bits_to_bytes(inside >> 4 * i) & mask.bytes_kept(4 * i, y);
+        now.add(word_of(own, i) & kept);
+        if constexpr (kFrames == 2) {
+          before.add(word_of(earlier, i) & kept);
+          distances.add(byte_distances(word_of(own, i) & kept, word_of(earlier, i) & kept));
+        }
       }
+      at += layout.point_rows * run.pitch;
     };
-    for_each_step<kStepRows, kPointStepsUnrolled / kFrames>(rows, run.lane % 4, next_step, add);
-  });
+    constexpr int kUnrolled = kPointRowsUnrolled / kFrames;
+    int y = run.wanted_y.begin + row;
+    RESIDUAL_UNROLL(1)
+    while (y + (kUnrolled - 1) * layout.point_rows < run.wanted_y.end) {
+      RESIDUAL_UNROLL(kUnrolled)
+      for (int i = 0; i < kUnrolled; ++i, y += layout.point_rows) add_row(y);
+    }
+    RESIDUAL_UNROLL(1)
+    for (; y < run.wanted_y.end; y += layout.point_rows) add_row(y);
+  }
   // The tap's byte is shifted to the top, and back down with its sign.
   const int tap = static_cast<int>(filter.taps[kTapWord] << 8 * (3 - kSmallTable.before)) >> 24;
   BlockSums* sums = tile + filter.filter * kFrames;
@@ -195,7 +211,6 @@ RESIDUAL_DEVICE void reduce_narrow(const Run<std::uint8_t>& run, const Program& 
     reduce_run<NarrowSums>(run, &filter, way, reading, tile);
   };
   if (pair) return with(FilterPair(&filter, run.lane));
-  if (filter.method == Method::Point) return reduce_point(run, filter, reading, tile);
   with(SmallFilter<1>(filter, run.lane));
 }
 
@@ -208,7 +223,9 @@ RESIDUAL_DEVICE void reduce_job(const Launch& launch, const Run<Sample>& whole_r
   const Program& filter = programs[job + (pair ? job : launch.pairs)];
   const Run<Sample> run = whole_run.fitted(launch.layout, filter);
   if constexpr (sizeof(Sample) == 1) {
-    if (filter.method <= Method::Narrow) {
+    if (filter.method == Method::Point)
+      return reduce_point(launch.layout, run, filter, reading, tile);
+    if (filter.method == Method::Narrow) {
       // With a pitch that the compiler knows, the loops have no addresses to work out.
       if (!Read::kMasked && run.pitch == kUsualPitch) {
         return reduce_narrow(run.with_pitch(kUsualPitch), filter, pair, reading, tile);

@@ -63,9 +63,8 @@ class Counter {
       RESIDUAL_UNROLL(kSegment)
       for (int i = 0; i < kSegment; ++i) {
         const int byte = i * kChunks;
-        const Chunk& chunk = chunks[byte / kChunkBytes];
-        const std::uint32_t words[] = {chunk.x, chunk.y, chunk.z, chunk.w};
-        visit(i, static_cast<Sample>(words[byte / 4 % 4] >> 8 * (byte % 4)));
+        const std::uint32_t word = word_of(chunks[byte / kChunkBytes], byte / 4 % 4);
+        visit(i, static_cast<Sample>(word >> 8 * (byte % 4)));
       }
     };
     if (skipped == 0) return for_each_sample([&](int /*i*/, Sample sample) { add(sample); });
@@ -114,7 +113,7 @@ RESIDUAL_DEVICE void keep_and_count(const EvidenceLaunch& launch, const Patch<Sa
   const Layout& layout = launch.layout;
   const Span inside = Span{column.x, column.x + kSegment}.within({0, layout.x.extent});
   if (inside.begin < patch.anchors_x.begin || inside.begin >= patch.anchors_x.end) return;
-  const std::uint32_t outside = ~(((1U << inside.size()) - 1) << (inside.begin - column.x));
+  const std::uint32_t outside = ~bits_within(inside, column.x);
   const Sample* top = patch.samples + column.index * kSegment +
                       (patch.anchors_y.begin - patch.loaded_y.begin) * layout.pitch;
   auto* history = reinterpret_cast<Chunk*>(launch.next[patch.frame]);

@@ -28,8 +28,8 @@ template <typename Sample, typename Reduce>
 RESIDUAL_DEVICE void sum_patch(const SumsLaunch& launch, const Block& block, Reduce reduce) {
   const Patch<Sample> patch(launch, block);
   block.each([&](int thread) {
-    load_patch(launch, patch, thread);
     prepare_sums(launch, block, thread);
+    load_patch(launch, patch, thread);
     finish_copies();
   });
   block.each([&](int thread) { reduce(patch, thread); });
