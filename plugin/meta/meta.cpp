@@ -44,20 +44,33 @@ GstResidualResult* result_in(const GstStructure* structure) {
 
 /// Bindings can reach only a buffer's first meta of a kind. So that one also holds the results of
 /// the others, as `result-2`, `result-3` and so on.
-void list_later_results(GstBuffer* buffer) {
-  gpointer state = nullptr;
-  GstStructure* first = structure_of(gst_buffer_iterate_residual_meta(buffer, &state));
-  int number = 1;
-  while (GstResidualMeta* meta = gst_buffer_iterate_residual_meta(buffer, &state)) {
-    const std::string field = kResultField + ("-" + std::to_string(++number));
-    gst_structure_set(first, field.c_str(), GST_TYPE_RESIDUAL_RESULT,
-                      gst_residual_meta_get_result(meta), nullptr);
-  }
+void list_in(GstStructure* first, int number, GstResidualResult* result) {
+  const std::string field = kResultField + ("-" + std::to_string(number));
+  gst_structure_set(first, field.c_str(), GST_TYPE_RESIDUAL_RESULT, result, nullptr);
 }
 
 void set_result(GstBuffer* buffer, GstResidualMeta* meta, GstResidualResult* result) {
+  const bool is_new = gst_structure_n_fields(structure_of(meta)) == 0;
   gst_structure_set(structure_of(meta), kResultField, GST_TYPE_RESIDUAL_RESULT, result, nullptr);
-  list_later_results(buffer);
+
+  gpointer state = nullptr;
+  GstResidualMeta* const first = gst_buffer_iterate_residual_meta(buffer, &state);
+  gpointer after_first = state;
+  int count = 1;
+  int number = 1;
+  while (GstMeta* other = gst_buffer_iterate_meta_filtered(buffer, &state, meta_info()->api)) {
+    ++count;
+    if (reinterpret_cast<GstResidualMeta*>(other) == meta) number = count;
+  }
+  // A batch has many metas, so they are listed anew only if some are empty or were removed.
+  if (gst_structure_n_fields(structure_of(first)) == count - (is_new && number > 1 ? 1 : 0)) {
+    if (number > 1) list_in(structure_of(first), number, result);
+    return;
+  }
+  number = 1;
+  while (GstResidualMeta* other = gst_buffer_iterate_residual_meta(buffer, &after_first)) {
+    list_in(structure_of(first), ++number, gst_residual_meta_get_result(other));
+  }
 }
 
 }  // namespace

@@ -16,8 +16,15 @@ std::string dump(const Json& value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
+/// An ordered object that outgrows its room copies every value that it has, however deep.
+Json object_with_room(std::size_t fields) {
+  Json object = Json::object();
+  object.get_ref<Json::object_t&>().reserve(fields);
+  return object;
+}
+
 Json describe_measures(const std::vector<Measure>& measures) {
-  Json values = Json::object();
+  Json values = object_with_room(measures.size());
   for (const Measure& measure : measures) values[measure.name] = measure.value;
   return values;
 }
@@ -28,7 +35,7 @@ Json describe_measures(const Measurement& measured, std::optional<int> tile = st
 
 Json describe_frame(const Measurement& measured, GstResidualRecordFlags flags) {
   const GstResidualInfo& info = measured.info;
-  Json record;
+  Json record = object_with_room(32);
   record["version"] = kRecordVersion;
   record["camera"] = info.camera;
   if (measured.source) record["source"] = measured.source->pad;
@@ -65,7 +72,7 @@ void add_totals(Json& entry, const Sums& sums) {
 }
 
 Json describe_sums(const Filter& filter, const Sums& sums) {
-  Json entry;
+  Json entry = object_with_room(8);
   entry["name"] = filter.name();
   add_totals(entry, sums);
   return entry;
@@ -88,7 +95,7 @@ Json describe_histogram(const Histogram& histogram) {
 
 Json describe_object(const Measurement& measured, std::size_t index) {
   const GstResidualObject& object = measured.objects.value().measured[index].info;
-  Json entry;
+  Json entry = object_with_room(8);
   entry["id"] = object.has_id ? Json(object.id) : Json();
   entry["class"] = object.class_name;
   entry["box"] = {object.x, object.y, object.width, object.height};

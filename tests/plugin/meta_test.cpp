@@ -130,3 +130,28 @@ TEST_CASE("filters are found by name, and measures by tile") {
   CHECK(value == 30);
   CHECK_FALSE(gst_residual_result_get_measure(result.get(), "noise", 1, &value));
 }
+
+TEST_CASE("the first meta lists the later results, also after one has been removed") {
+  Harness harness("residual backend=cpu");
+  const Ref<GstBuffer> buffer(gst_buffer_new());
+  std::vector<Ref<GstResidualResult>> results;
+  const auto add = [&] {
+    results.push_back(harness.measure(noise_picture("GRAY8", 8, 8)));
+    return gst_buffer_add_residual_meta(buffer.get(), results.back().get());
+  };
+  const auto listed = [&](const char* field) {
+    GstCustomMeta* first = gst_buffer_get_custom_meta(buffer.get(), GST_RESIDUAL_META_NAME);
+    return g_value_get_object(gst_structure_get_value(gst_custom_meta_get_structure(first), field));
+  };
+  add();
+  GstResidualMeta* second = add();
+  GstResidualMeta* third = add();
+  gst_buffer_set_residual_health(buffer.get(), third, GST_RESIDUAL_HEALTH_OK, nullptr);
+  CHECK(listed("result-2") == results[1].get());
+  CHECK(listed("result-3") == gst_residual_meta_get_result(third));
+
+  gst_buffer_remove_meta(buffer.get(), reinterpret_cast<GstMeta*>(second));
+  add();
+  CHECK(listed("result-2") == gst_residual_meta_get_result(third));
+  CHECK(listed("result-3") == results[3].get());
+}
