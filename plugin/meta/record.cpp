@@ -151,6 +151,10 @@ std::string to_json(GstResidualResult* result, GstResidualRecordFlags flags) {
   return dump(record);
 }
 
+std::string object_to_json(GstResidualResult* result, gint object) {
+  return dump(describe_object(measurement_of(result), object));
+}
+
 struct Column {
   std::string name;
   Json::json_pointer source;
@@ -255,10 +259,11 @@ Json describe_alarm(const char* camera, const char* alarm) {
 }
 
 /// Only a lack of memory can throw here, and that ends the process, as it does throughout GLib.
-gchar* write(std::string (*format)(GstResidualResult*, GstResidualRecordFlags),
-             GstResidualResult* result, GstResidualRecordFlags flags) noexcept {
+template <typename Part>
+gchar* write(std::string (*format)(GstResidualResult*, Part), GstResidualResult* result,
+             Part part) noexcept {
   g_return_val_if_fail(GST_IS_RESIDUAL_RESULT(result), nullptr);
-  return g_strdup(format(result, flags).c_str());
+  return g_strdup(format(result, part).c_str());
 }
 
 }  // namespace
@@ -276,9 +281,7 @@ gchar* gst_residual_result_to_csv(GstResidualResult* result, GstResidualRecordFl
 
 gchar* gst_residual_result_object_to_json(GstResidualResult* result, gint object) {
   g_return_val_if_fail(gst_residual_result_get_object(result, object) != nullptr, nullptr);
-  return [&]() noexcept {
-    return g_strdup(dump(describe_object(measurement_of(result), object)).c_str());
-  }();
+  return write(object_to_json, result, object);
 }
 
 gchar* gst_residual_alarm_to_json(const gchar* camera, const gchar* alarm) {

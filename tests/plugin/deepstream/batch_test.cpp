@@ -67,8 +67,8 @@ TEST_CASE("a batch takes one launch", "[double]") {
   const Jetson jetson;
   const NvmmStream stream("residual", {0, 1});
   for (int round = 0; round < 2; ++round) {
-    std::vector<MuxerInput> frames;
-    for (guint pad = 0; pad < 16; ++pad) frames.push_back(input(pad, jetson.picture));
+    std::vector<MuxerInput> frames(16);
+    for (guint pad = 0; pad < 16; ++pad) frames[pad] = input(pad, jetson.picture);
     driver->take_calls();
     stream.pass(mux(std::move(frames), 16));
   }
@@ -143,12 +143,12 @@ TEST_CASE_METHOD(Jetson, "a stream of one camera keeps its plain name", "[gpu]")
 TEST_CASE_METHOD(Jetson, "each camera's surfaces are registered once, until it leaves", "[gpu]") {
   constexpr guint kCameras = 10;
   constexpr int kSurfaces = 8;
-  std::vector<std::vector<Surface>> pools;
-  for (guint pad = 0; pad < kCameras; ++pad) pools.push_back(pool_of(kSurfaces));
+  std::vector<std::vector<Surface>> pools(kCameras);
+  for (std::vector<Surface>& pool : pools) pool = pool_of(kSurfaces);
   const NvmmStream stream("residual filters=identity grid=1x1", {0, 1});
   const auto send = [&](int frame) {
-    std::vector<MuxerInput> frames;
-    for (guint pad = 0; pad < kCameras; ++pad) frames.push_back({pad, pools[pad][frame].buffer()});
+    std::vector<MuxerInput> frames(kCameras);
+    for (guint pad = 0; pad < kCameras; ++pad) frames[pad] = {pad, pools[pad][frame].buffer()};
     return stream.pass(mux(std::move(frames), kCameras));
   };
   for (int frame = 0; frame < 3 * kSurfaces; ++frame) send(frame % kSurfaces);

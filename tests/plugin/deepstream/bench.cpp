@@ -20,8 +20,8 @@ constexpr int kBatchesInTurn = 4;  ///< Together, they are larger than the GPU's
 constexpr int kBoxSide = 96;
 
 Ref<GstBuffer> make_batch(const Surface* surfaces, int boxes_each) {
-  std::vector<MuxerInput> frames;
-  for (guint pad = 0; pad < kFrames; ++pad) frames.push_back({pad, surfaces[pad].buffer()});
+  std::vector<MuxerInput> frames(kFrames);
+  for (guint pad = 0; pad < kFrames; ++pad) frames[pad] = {pad, surfaces[pad].buffer()};
   Ref<GstBuffer> batch = mux(std::move(frames), kFrames);
   for (guint slot = 0; slot < kFrames; ++slot) {
     for (int box = 0; box < boxes_each; ++box) {

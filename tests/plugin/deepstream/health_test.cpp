@@ -34,6 +34,7 @@ class Site {
   void run(int seconds) {
     for (int i = 0; i < seconds * kFps; ++i, ++frame_) {
       std::vector<MuxerInput> frames;
+      frames.reserve(scenes.size());
       for (const auto& [pad, scene] : scenes) frames.push_back(shoot(pad, scene));
       if (frame_ % 2 == 1) std::reverse(frames.begin(), frames.end());
       batches.push_back(stream.pass(mux(std::move(frames), 4, kind_)));
@@ -193,15 +194,18 @@ TEST_CASE_METHOD(Jetson, "a baseline file follows its camera's name to another p
 
 TEST_CASE_METHOD(Jetson, "cameras that cannot be told apart are refused", "[gpu]") {
   const OutputFile file;
-  auto frames = inputs(input(0, picture, 0, "twin"), input(3, picture, 0, "twin"));
+  const auto twins = [&] {
+    return inputs(input(0, picture, 0, "twin"), input(3, picture, 0, "twin"));
+  };
   SECTION("two with one name and one file") {
     const NvmmStream stream("residual ! residualhealth baseline-file=" + file.path(), {0, 3});
-    stream.push(mux(std::move(frames), 2));
+    stream.push(mux(twins(), 2));
     std::string error;
     CHECK(eventually([&] { return !(error = stream.report().text).empty(); }));
     CHECK_THAT(error, ContainsSubstring("two sources are called 'twin'"));
   }
   SECTION("metas that the legacy muxer has heaped up") {
+    std::vector<MuxerInput> frames = twins();
     for (MuxerInput& frame : frames) {
       frame.buffer = NvmmStream("residual user-meta=false").pass(std::move(frame.buffer));
     }

@@ -54,15 +54,16 @@ Ref<GstBuffer> mux(std::vector<MuxerInput> inputs, guint capacity, Muxer kind) {
   for (const MuxerInput& input : inputs) surfaces->add(input.buffer.get(), 0);
   Ref<GstBuffer> buffer = wrap(std::move(surfaces), capacity);
   NvDsBatchMeta* batch = add_batch_meta(buffer.get(), capacity);
-  for (const MuxerInput& input : inputs) {
+  for (MuxerInput& input : inputs) {
+    const Ref<GstBuffer> taken = std::move(input.buffer);
     NvDsFrameMeta* frame = nvds_acquire_frame_meta_from_pool(batch);
     frame->pad_index = frame->source_id = input.pad;
     frame->batch_id = batch->num_frames_in_batch;
-    frame->buf_pts = GST_BUFFER_PTS(input.buffer.get());
+    frame->buf_pts = GST_BUFFER_PTS(taken.get());
     frame->num_surfaces_per_frame = 1;
     frame->sensorInfo_meta.sensor_name = g_strdup(input.name);
     nvds_add_frame_meta_to_batch(batch, frame);
-    nvds_copy_gst_meta_to_frame_meta(input.buffer.get(), batch, frame);
+    nvds_copy_gst_meta_to_frame_meta(taken.get(), batch, frame);
     if (kind == Muxer::Legacy) unload_carriers(*frame, buffer.get());
   }
   // The batch's own time is not any frame's.

@@ -46,7 +46,10 @@ def check(name, pipeline, expected):
             assert [r[field] for r in records] == [r[field] for r in on_cpu], field
         assert {(r["memory"], r["copied_bytes"]) for r in records} == {("nvmm", 0)}
         alarms = {alarm for r in records for alarm in r["health"]["alarms"]}
-        assert alarms == ({"blurred"} if camera == "site-0" else set()), (camera, alarms)
+        assert alarms == ({"blurred"} if camera == "site-0" else set()), (
+            camera,
+            alarms,
+        )
     frames = sum(map(len, cameras.values()))
     print(f"{name}: {frames} frames equal the CPU's, and only site-0 is blurred")
 
