@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string>
+#include <utility>
 
 #include "common/failure.hpp"
 #include "meta/result.hpp"
@@ -99,6 +100,12 @@ std::optional<SourceEvent> ResultFinder::saw(GstEvent* event) {
 
 std::vector<FrameResults> ResultFinder::frames_in(GstBuffer* buffer) {
   const std::optional<deepstream::Batch> batch = deepstream::batch_of(buffer);
+  if (batch && batch->shared_pad && !std::exchange(warned_of_shared_pad_, true)) {
+    post_error(
+        element_,
+        Failure(GST_RESIDUAL_ERROR_FRAME, deepstream::describe_shared_pad(*batch->shared_pad)),
+        GST_MESSAGE_WARNING);
+  }
   std::vector<FrameResults> frames;
   // Some converters drop the batch meta and keep ours.
   if (batch || muxer_.sources() > 0) {
@@ -110,7 +117,9 @@ std::vector<FrameResults> ResultFinder::frames_in(GstBuffer* buffer) {
                           !measurement_of(frame.results.back().get()).after_muxer;
       frame.is_only_camera =
           !heaped && muxer_.is_only_camera(frame.source.value_or(Source{}), capacity);
-      if (frame.is_only_camera) frame.pts = GST_BUFFER_PTS(buffer);
+      // A muxer makes up its batches' times.
+      if (!frame.source || (frame.is_only_camera && muxer_.sources() == 0))
+        frame.pts = GST_BUFFER_PTS(buffer);
     }
   } else {
     for_each_meta(buffer, [&](GstResidualMeta* meta) {
@@ -126,7 +135,7 @@ std::vector<FrameResults> ResultFinder::frames_in(GstBuffer* buffer) {
 std::vector<Ref<GstResidualResult>> ResultFinder::results_of_one_camera(GstBuffer* buffer) {
   std::vector<FrameResults> frames = frames_in(buffer);
   if (frames.empty()) return {};
-  if (frames[0].is_only_camera) return std::move(frames[0].results);
+  if (frames.size() == 1 && frames[0].is_only_camera) return std::move(frames[0].results);
   const gchar* name = GST_OBJECT_NAME(gst_element_get_factory(element_));
   throw Failure(GST_RESIDUAL_ERROR_FORMAT,
                 std::string(name) +

@@ -47,6 +47,7 @@ class ResultFinder {
   MuxerWatch muxer_;
   guint64 buffers_ = 0;
   bool settled_ = false;  ///< A result has been seen, or the warning given.
+  bool warned_of_shared_pad_ = false;
 };
 
 /// Gives a result of the writable buffer this health, in every place where that result is kept.

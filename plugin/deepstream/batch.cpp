@@ -52,6 +52,11 @@ std::optional<Batch> batch_of(GstBuffer* buffer) {
   batch.frames.reserve(locked.get()->num_frames_in_batch);
   for_each<NvDsFrameMeta>(locked.get()->frame_meta_list, [&](const NvDsFrameMeta& frame) {
     const Source source = {frame.pad_index, view_of(frame, batch.frames)};
+    for (const BatchedFrame& earlier : batch.frames) {
+      const bool is_timed = GST_CLOCK_TIME_IS_VALID(earlier.pts);
+      if (earlier.source == source && is_timed && earlier.pts >= frame.buf_pts)
+        batch.shared_pad = source.pad;
+    }
     batch.frames.push_back({frame.batch_id, source, frame.buf_pts, name_of(frame, 0)});
   });
   batch.capacity = std::max<guint>(batch.capacity, batch.frames.size());

@@ -28,10 +28,18 @@ struct BatchedFrame {
 struct Batch {
   std::vector<BatchedFrame> frames;
   guint capacity;
+  /// A pad whose frames do not follow each other in time, and so seem to be of two cameras.
+  std::optional<guint> shared_pad = std::nullopt;
 };
 
 /// Empty if the buffer has not been through a muxer.
 std::optional<Batch> batch_of(GstBuffer* buffer);
+
+inline std::string describe_shared_pad(guint pad) {
+  return "two cameras seem to be source " + std::to_string(pad) +
+         ", and are mixed up. A frame keeps the pad of its first nvstreammux, so give each camera "
+         "a sink_N there that no other has";
+}
 
 /// Appends the frame's objects that are wanted. With `user_meta`, their results go back as such.
 void find_objects(GstBuffer* buffer, guint slot, const ObjectChoice& wanted, bool user_meta,

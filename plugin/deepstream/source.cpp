@@ -27,4 +27,11 @@ std::optional<SourceEvent> MuxerWatch::saw(GstEvent* event) {
   return parsed;
 }
 
+bool MuxerWatch::is_only_camera(Source source, guint capacity) {
+  if (pads_.empty()) return capacity <= 1;
+  if (!(source == Source{})) return false;
+  if (!first_began_alone_) first_began_alone_ = capacity <= 1;
+  return *first_began_alone_;
+}
+
 }  // namespace residual::gst

@@ -42,13 +42,13 @@ class MuxerWatch {
   /// How many sources the muxer upstream has had. After a demuxer there are none.
   std::size_t sources() const { return pads_.size(); }
 
-  /// `capacity` is how many frames the batch has room for.
-  bool is_only_camera(Source source, guint capacity) const {
-    return capacity <= 1 && (source.pad == 0 || pads_.empty());
-  }
+  /// `capacity` is how many frames the batch has room for. That grows as sources are added, and the
+  /// first answer then stands, so that a camera never loses its name and baseline.
+  bool is_only_camera(Source source, guint capacity);
 
  private:
   std::set<guint> pads_;
+  std::optional<bool> first_began_alone_;
 };
 
 }  // namespace residual::gst

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
+#include <set>
 #include <string>
+#include <vector>
 
 #include "health/reporter.hpp"
 
@@ -18,7 +21,8 @@ class Roster {
 
   void handle(GstEvent* event);
 
-  /// Forgets one source's baseline and its file, or those of all.
+  /// Forgets one source's baseline and its file, or those of all. A source that has not come yet
+  /// does so when it does.
   void relearn(std::optional<guint> pad);
 
   /// Returns the buffer with health in its results. Throws Failure if they will not do.
@@ -28,17 +32,30 @@ class Roster {
   Ref<GstStructure> take_evidence() { return std::move(evidence_); }
 
  private:
+  /// One of a muxer's cameras. Its source alone would not do, as a tiler passes off the results
+  /// from before the muxer as all being its first source's.
+  struct Member {
+    Source source;
+    guint32 measured_by;
+    std::string name;  ///< The first that it had, which is that of its file.
+    std::unique_ptr<HealthReporter> reporter;
+  };
+
   void follow(const SourceEvent& event);
   void note_codec(GstEvent* tags);
-  HealthReporter& reporter_for(const FrameResults& frame, const std::string& camera);
+  HealthReporter& reporter_for(const FrameResults& frame, const Measurement& measured);
+  std::unique_ptr<HealthReporter> open_reporter(const std::string& name);
+  void greet(HealthReporter& reporter, guint pad);
 
   GstElement* const element_;
   const std::string path_;
   ResultFinder finder_;
   HealthReporter only_camera_;
-  /// Also by the results' `camera`, as a tiler passes off all cameras' frames as its first
-  /// source's.
-  std::map<std::pair<Source, std::string>, HealthReporter> sources_;
+  std::optional<guint> only_pad_;  ///< That camera's, once it has come in a batch.
+  std::vector<Member> members_;
+  std::set<guint> pads_to_relearn_;
+  /// After a relearn() of all, the names whose files are newer than that.
+  std::optional<std::set<std::string>> relearned_;
   std::map<guint, GstSegment> segments_;  ///< By the muxer's pad.
   bool has_key_frames_ = false;
   bool any_has_key_frames_ = false;  ///< A muxer does not say whose a tag is.

@@ -29,6 +29,7 @@ void refuse_copy(const Frame& frame, Route route) {
 Analyser::Analyser(GstElement* element, GstPad* source, Stats& stats,
                    std::shared_ptr<const Settings> settings)
     : element_(element),
+      id_(gst_util_seqnum_next()),
       source_(source),
       stats_(stats),
       settings_(std::move(settings)),
@@ -89,7 +90,8 @@ GstFlowReturn Analyser::process(Ref<GstBuffer> buffer) {
     if (settings_->object_choice.any()) find_objects(job);
     submit(job);
     // The GPU may be reading the frames now, so nothing may throw until the job is queued.
-    job.failed = !guarded(element_, [&] { begin_results(job, label(), intake_.choice().route); });
+    job.failed =
+        !guarded(element_, [&] { begin_results(job, label(), id_, intake_.choice().route); });
   }
   output_.add(std::move(job));
   return output_.take_flow();
@@ -106,6 +108,7 @@ void Analyser::import(Job& job) {
     if (is_due(arrival)) job.frames.push_back({arrival, intake_.import(buffer)});
     return;
   }
+  if (batch->shared_pad) warn_once(deepstream::describe_shared_pad(*batch->shared_pad));
   job.frames.reserve(batch->frames.size());
   for (const deepstream::BatchedFrame& frame : batch->frames) {
     const Arrival arrival = cameras_.arrive(*batch, frame);
@@ -122,20 +125,17 @@ void Analyser::find_objects(Job& job) {
     if (const deepstream::Slot slot = frame.arrival.slot) {
       deepstream::find_objects(buffer, *slot, wanted, settings_->user_meta, found);
     }
-    // On a batch of several cameras, nothing says whose these are.
-    if (frame.arrival.camera->is_only_one) {
+    // On a batch of several frames, nothing says whose these are.
+    if (frame.arrival.fills_buffer) {
       find_regions(buffer, wanted, found);
       find_analytics(buffer, wanted, found);
     }
     frame.objects_skipped = found.size() - std::min(found.size(), room);
     found.resize(found.size() - frame.objects_skipped);
     room -= found.size();
-    if (frame.objects_skipped == 0 || std::exchange(warned_of_objects_, true)) continue;
-    post_error(element_,
-               Failure(GST_RESIDUAL_ERROR_FRAME,
-                       "a buffer has more objects than the limit of " + std::to_string(kMaxBoxes) +
-                           ", and the rest are only counted; list fewer classes in objects"),
-               GST_MESSAGE_WARNING);
+    if (frame.objects_skipped == 0) continue;
+    warn_once("a buffer has more objects than the limit of " + std::to_string(kMaxBoxes) +
+              ", and the rest are only counted; list fewer classes in objects");
   }
 }
 
@@ -187,6 +187,11 @@ void Analyser::announce_route() {
     // gst-launch-1.0 shows only the debug text of such a message.
     GST_ELEMENT_INFO(element_, RESOURCE, SETTINGS, ("%s", text.c_str()), ("%s", text.c_str()));
   }
+}
+
+void Analyser::warn_once(const std::string& text) {
+  if (!warnings_given_.insert(text).second) return;
+  post_error(element_, Failure(GST_RESIDUAL_ERROR_FRAME, text), GST_MESSAGE_WARNING);
 }
 
 void Analyser::warn_of_empty_region(const JobFrame& frame) {

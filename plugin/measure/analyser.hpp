@@ -54,6 +54,7 @@ class Analyser {
   void submit(Job& job);
   void ask_readers(std::chrono::steady_clock::time_point now);
   void announce_route();
+  void warn_once(const std::string& text);
   void warn_of_empty_region(const JobFrame& frame);
   std::string label() const;
 
@@ -62,6 +63,7 @@ class Analyser {
   void finish(Job& job);
 
   GstElement* const element_;
+  const guint32 id_;  ///< Measurement::measured_by.
   GstPad* const source_;
   Stats& stats_;
   std::shared_ptr<const Settings> settings_;
@@ -71,7 +73,7 @@ class Analyser {
   Extras readers_need_;
   std::chrono::steady_clock::time_point ask_readers_at_;
   std::set<std::string> announced_routes_;
-  bool warned_of_objects_ = false;
+  std::set<std::string> warnings_given_;
   OutputQueue output_;  // Last, so that it drains while the rest is still there.
 };
 

@@ -29,13 +29,14 @@ Arrival Cameras::arrive(const deepstream::Batch& batch, const deepstream::Batche
   if (frame.name != nullptr && camera.own_name != frame.name) {
     camera.own_name = Ref<gchar>(g_utf8_make_valid(frame.name, -1)).get();
   }
-  return {&camera, camera.frames++, frame.pts, frame.slot};
+  return {&camera, camera.frames++, frame.pts, frame.slot, batch.frames.size() == 1};
 }
 
 std::optional<guint> Cameras::follow(GstEvent* event, Session& session) {
   using Kind = SourceEvent::Kind;
   const std::optional<SourceEvent> said = muxer_.saw(event);
-  if (!said || said->kind == Kind::Added || said->kind == Kind::Segment) return std::nullopt;
+  // A new segment is all that a muxer passes on of a seek.
+  if (!said || said->kind == Kind::Added) return std::nullopt;
   for (auto entry = cameras_.begin(); entry != cameras_.end();) {
     const Camera& camera = entry->second;
     const bool is_meant = camera.source && camera.source->pad == said->pad;

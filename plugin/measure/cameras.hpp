@@ -30,6 +30,7 @@ struct Arrival {
   guint64 number;  ///< Among that camera's frames.
   GstClockTime pts;
   deepstream::Slot slot = std::nullopt;
+  bool fills_buffer = true;  ///< No other frame is in it.
 };
 
 /// The cameras whose frames reach `residual`: one, or a muxer's. Only the streaming thread calls

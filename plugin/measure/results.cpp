@@ -71,7 +71,7 @@ void post_result(GstElement* element, GstResidualResult* result) {
 
 }  // namespace
 
-void begin_results(Job& job, const std::string& camera, Route route) {
+void begin_results(Job& job, const std::string& camera, guint32 measured_by, Route route) {
   const Settings& settings = *job.settings;
   const Request& request = settings.analysis.request;
   for (JobFrame& frame : job.frames) {
@@ -83,6 +83,7 @@ void begin_results(Job& job, const std::string& camera, Route route) {
     measurement.recorded = settings.extras();
     measurement.source = seen_by.source;
     measurement.after_muxer = seen_by.after_muxer;
+    measurement.measured_by = measured_by;
     measurement.serial = ++measurements;
     if (settings.object_choice.any()) describe_objects(frame, measurement.objects.emplace());
     frame.result.reset(new_result(frame.measurement));

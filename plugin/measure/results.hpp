@@ -7,7 +7,7 @@ namespace residual::gst {
 
 /// Makes each frame's result, with its labels, and puts that in a meta on the buffer, which must be
 /// writable. It also makes room for the outcomes.
-void begin_results(Job& job, const std::string& camera, Route route);
+void begin_results(Job& job, const std::string& camera, guint32 measured_by, Route route);
 
 /// Moves the outcomes into the results.
 void complete_results(Job& job);

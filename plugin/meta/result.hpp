@@ -47,6 +47,7 @@ struct Measurement {
   gint64 time = g_get_real_time();              ///< When it was made, in microseconds since 1970.
   std::optional<Source> source = std::nullopt;  ///< If it was measured in a batch.
   bool after_muxer = false;  ///< Set where the muxer's batches could not be read.
+  guint32 measured_by = 0;   ///< Tells one `residual` from another, whatever its `camera` is.
   guint64 serial = 0;        ///< Higher for each later one in this process.
 
   const Sums& object_sums(std::size_t object, std::size_t filter) const {

@@ -62,7 +62,11 @@ class SelectElement : public ElementWith<SelectSettings> {
     request_extras(sink_, [this] { return Extras{is_of_change(settings()->measure_name())}; });
   }
 
-  void start() override { finder_.start(); }
+  void start() override {
+    finder_.start();
+    has_sent_ = false;
+  }
+
   void stop() noexcept override { selector_.take(); }
 
  private:
@@ -80,10 +84,13 @@ class SelectElement : public ElementWith<SelectSettings> {
       if (const GstFlowReturn flow = release(); flow != GST_FLOW_OK) return flow;
     }
     selector_.add(std::move(frame), score);
-    return selector_.is_over_at(time, interval) ? release() : GST_FLOW_OK;
+    if (selector_.is_over_at(time, interval)) return release();
+    // The sink must preroll now, or a tee's other branches would fill up and stop the stream.
+    return has_sent_ ? GST_FLOW_OK : push_gap(time, 0);
   }
 
   std::optional<double> score_of(GstBuffer* frame, const SelectSettings& now) {
+    was_batched_ = deepstream::batch_of(frame).has_value();
     const auto results = finder_.results_of_one_camera(frame);
     GstResidualResult* result = result_with(results, now.measure_name());
     double value = 0;
@@ -99,13 +106,19 @@ class SelectElement : public ElementWith<SelectSettings> {
   /// Without a gap in place of what was dropped, a sink or a muxer would wait for it.
   GstFlowReturn release() noexcept {
     Selector::Verdict verdict = selector_.take();
-    if (verdict.best) return gst_pad_push(source_, verdict.best.release());
-    if (GST_CLOCK_TIME_IS_VALID(verdict.start)) {
-      const GstClockTime length =
-          verdict.end > verdict.start ? verdict.end - verdict.start : GST_CLOCK_TIME_NONE;
-      gst_pad_push_event(source_, gst_event_new_gap(verdict.start, length));
+    if (verdict.best) {
+      has_sent_ = true;
+      return gst_pad_push(source_, verdict.best.release());
     }
-    return GST_FLOW_OK;
+    if (!GST_CLOCK_TIME_IS_VALID(verdict.start)) return GST_FLOW_OK;
+    return push_gap(verdict.start, verdict.end > verdict.start ? verdict.end - verdict.start
+                                                               : GST_CLOCK_TIME_NONE);
+  }
+
+  GstFlowReturn push_gap(GstClockTime start, GstClockTime length) noexcept {
+    has_sent_ = true;
+    gst_pad_push_event(source_, gst_event_new_gap(start, length));
+    return gst_pad_is_linked(source_) ? GST_FLOW_OK : GST_FLOW_NOT_LINKED;
   }
 
   gboolean sink_event(GstEvent* event) noexcept {
@@ -113,6 +126,7 @@ class SelectElement : public ElementWith<SelectSettings> {
     switch (GST_EVENT_TYPE(event)) {
       case GST_EVENT_FLUSH_STOP:
         selector_.take();
+        has_sent_ = false;
         break;
       case GST_EVENT_CAPS:
         release();
@@ -121,7 +135,8 @@ class SelectElement : public ElementWith<SelectSettings> {
       case GST_EVENT_GAP: {
         GstClockTime time = 0;
         gst_event_parse_gap(event, &time, nullptr);
-        if (!selector_.is_over_at(time, interval_)) {
+        // DeepStream's demuxer gives each camera's gaps to all of them.
+        if (was_batched_ || !selector_.is_over_at(time, interval_)) {
           gst_event_unref(event);
           return TRUE;
         }
@@ -177,6 +192,8 @@ class SelectElement : public ElementWith<SelectSettings> {
 
   // For the streaming thread.
   Selector selector_;
+  bool has_sent_ = false;  ///< A frame or a gap, since the start or the last flush.
+  bool was_batched_ = false;
   ResultFinder finder_{element()};
 };
 

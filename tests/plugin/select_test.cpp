@@ -109,7 +109,9 @@ TEST_CASE("detail hardly follows contrast and noise, and is 0 without a scene") 
 
 TEST_CASE("the best frame of each interval is kept, as soon as the interval is over") {
   Selection selection("interval=1");
-  selection.play({3, 1, 2, 1, /**/ 4, 4, 3, 2});
+  selection.play({3});
+  CHECK(selection.gaps() == Times{0, 0});  // For the sink to preroll on.
+  selection.play({1, 2, 1, /**/ 4, 4, 3, 2});
   CHECK(selection.kept() == Times{1});
   selection.play({2, 1});
   CHECK(selection.kept() == Times{7});
@@ -129,8 +131,16 @@ TEST_CASE("frames below the minimum leave a gap") {
     Selection selection("interval=1" + min_between(1, 3));
     selection.play({3, 3, 3, 3, /**/ 3, 1, 3, 3, /**/ 3});
     CHECK(selection.kept() == Times{5});
-    CHECK(selection.gaps() == Times{0, 4});
+    CHECK(selection.gaps() == Times{0, 0, 0, 4});
   }
+}
+
+TEST_CASE("a selector that drops everything still says that it is not linked") {
+  Selection selection("min=1e9");
+  const Ref<GstElement> select(gst_bin_get_by_name(GST_BIN(selection.get()), "select"));
+  const Ref<GstPad> source(gst_element_get_static_pad(select.get(), "src"));
+  gst_pad_unlink(source.get(), Ref<GstPad>(gst_pad_get_peer(source.get())).get());
+  CHECK(selection.play({1}) == GST_FLOW_NOT_LINKED);
 }
 
 TEST_CASE("a frame without a meta is dropped, and one without a timestamp is judged alone") {

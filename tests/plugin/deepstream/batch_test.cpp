@@ -110,7 +110,8 @@ TEST_CASE_METHOD(Jetson, "a frame is compared only with its own source's last", 
         "[null,null,3.0]");
   CHECK(motion(inputs(input(1, flat(107)), input(0, flat(14)))) == "[7.0,1.0]");
 
-  const Kind kind = GENERATE(Kind::Removed, Kind::Ended, Kind::Reset, Kind::Started, Kind::Caps);
+  const Kind kind =
+      GENERATE(Kind::Removed, Kind::Ended, Kind::Segment, Kind::Reset, Kind::Started, Kind::Caps);
   stream.tell(kind, 1);
   const Ref<GstBuffer> batch = stream.pass(mux(inputs(input(0, flat(16)), input(1, flat(50))), 4));
   CHECK(column(batch, "/measures/motion") == "[2.0,null]");
@@ -138,6 +139,17 @@ TEST_CASE_METHOD(Jetson, "a stream of one camera keeps its plain name", "[gpu]")
   CHECK(column(one_at_a_time.pass(mux(inputs(input(3, picture)), 1)), "/camera") ==
         R"(["mine-3"])");
   CHECK(column(one_at_a_time.pass(mux(inputs(input(0, picture)), 1)), "/camera") == R"(["mine"])");
+  // The new muxer's batches grow as sources are added.
+  CHECK(column(one_at_a_time.pass(mux(inputs(input(0, picture)), 2)), "/camera") == R"(["mine"])");
+}
+
+TEST_CASE_METHOD(Jetson, "two cameras that came in by the same pad are warned of", "[gpu]") {
+  const NvmmStream stream(GENERATE("residual", "residualhealth"), {0});
+  stream.pass(mux(inputs(input(0, picture, 1), input(0, picture, 2)), 2));
+  CHECK(stream.report(GST_MESSAGE_WARNING).text.empty());
+  stream.pass(mux(inputs(input(0, picture, 3), input(0, picture, 3)), 2));
+  CHECK_THAT(stream.report(GST_MESSAGE_WARNING).text,
+             ContainsSubstring("two cameras seem to be source 0"));
 }
 
 TEST_CASE_METHOD(Jetson, "each camera's surfaces are registered once, until it leaves", "[gpu]") {

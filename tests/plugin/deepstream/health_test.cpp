@@ -37,7 +37,7 @@ class Site {
       frames.reserve(scenes.size());
       for (const auto& [pad, scene] : scenes) frames.push_back(shoot(pad, scene));
       if (frame_ % 2 == 1) std::reverse(frames.begin(), frames.end());
-      batches.push_back(stream.pass(mux(std::move(frames), 4, kind_)));
+      batches.push_back(stream.pass(mux(std::move(frames), scenes.size(), kind_)));
     }
   }
 
@@ -50,6 +50,11 @@ class Site {
           health["alarms"].empty() ? health["state"] : health["alarms"][0];
     }
     return all;
+  }
+
+  void relearn(guint pad) const {
+    const Ref<GstElement> element(gst_bin_get_by_name(GST_BIN(stream.get()), "health"));
+    g_signal_emit_by_name(element.get(), "relearn-source", pad);
   }
 
   std::map<guint, evaluate::Image> scenes;
@@ -157,11 +162,16 @@ TEST_CASE_METHOD(Jetson, "a baseline outlasts a reset, but not its camera", "[gp
     evaluate::blur(site.scenes[3], 3);
     site.run(4);
     CHECK(site.health() == Health{{0, "ok"}, {3, "blurred"}});
-    const Ref<GstElement> health(gst_bin_get_by_name(GST_BIN(site.stream.get()), "health"));
     evaluate::blur(site.scenes[0], 3);
-    g_signal_emit_by_name(health.get(), "relearn-source", 3U);
+    site.relearn(3);
     site.run(4);
     CHECK(site.health() == Health{{0, "blurred"}, {3, "ok"}});
+  }
+  SECTION("a new name") {
+    site.stream.set("camera", "renamed");
+    evaluate::blur(site.scenes[3], 3);
+    site.run(4);
+    CHECK(site.health() == Health{{0, "ok"}, {3, "blurred"}});
   }
   SECTION("another camera on the same pad") {
     site.stream.tell(Kind::Removed, 3);
@@ -188,29 +198,46 @@ TEST_CASE_METHOD(Jetson, "a baseline file follows its camera's name to another p
   std::swap(after.scenes[0], after.scenes[3]);
   after.names[0] = "../gate 1";
   evaluate::blur(after.scenes[0], 3);
+  const bool relearned = GENERATE(false, true);
+  if (relearned) after.relearn(0);
   after.run(4);
-  CHECK(after.health() == Health{{0, "blurred"}, {3, "ok"}});
+  CHECK((after.health()[0] == "blurred") == !relearned);
+  CHECK(after.health()[3] == "ok");
 }
 
-TEST_CASE_METHOD(Jetson, "cameras that cannot be told apart are refused", "[gpu]") {
+TEST_CASE_METHOD(Jetson,
+                 "a muxer's one camera keeps its own time, and its alarm when another comes",
+                 "[gpu]") {
+  Site site("", std::string("residual ! ") + kHealth);
+  site.scenes.erase(3);
+  site.run(3);
+  evaluate::blur(site.scenes[0], 3);
+  site.relearn(7);
+  site.run(4);
+  CHECK(site.health() == Health{{0, "blurred"}});
+  site.point(3, 6);
+  site.run(3);
+  CHECK(site.health() == Health{{0, "blurred"}, {3, "ok"}});
+}
+
+TEST_CASE_METHOD(Jetson, "a camera whose file cannot be used is watched without it", "[gpu]") {
   const OutputFile file;
-  const auto twins = [&] {
-    return inputs(input(0, picture, 0, "twin"), input(3, picture, 0, "twin"));
-  };
-  SECTION("two with one name and one file") {
-    const NvmmStream stream("residual ! residualhealth baseline-file=" + file.path(), {0, 3});
-    stream.push(mux(twins(), 2));
-    std::string error;
-    CHECK(eventually([&] { return !(error = stream.report().text).empty(); }));
-    CHECK_THAT(error, ContainsSubstring("two sources are called 'twin'"));
+  Site site("", std::string("residual ! ") + kHealth + "baseline-file=" + file.path());
+  site.names = {{0, "gate"}, {3, GENERATE("gate", "torn")}};
+  std::ofstream(file.path() + ".torn") << "{";
+  site.run(3);
+  CHECK(site.health() == Health{{0, "ok"}, {3, "ok"}});
+  CHECK_THAT(site.stream.report(GST_MESSAGE_WARNING).text,
+             ContainsSubstring(std::string("the baseline of '") + site.names[3] + "' is not kept"));
+  gst_element_set_state(site.stream.get(), GST_STATE_NULL);
+  CHECK(std::filesystem::file_size(file.path() + ".torn") == 1);
+}
+
+TEST_CASE_METHOD(Jetson, "metas that the legacy muxer has heaped up are refused", "[gpu]") {
+  std::vector<MuxerInput> frames = inputs(input(0, picture), input(3, picture));
+  for (MuxerInput& frame : frames) {
+    frame.buffer = NvmmStream("residual user-meta=false").pass(std::move(frame.buffer));
   }
-  SECTION("metas that the legacy muxer has heaped up") {
-    std::vector<MuxerInput> frames = twins();
-    for (MuxerInput& frame : frames) {
-      frame.buffer = NvmmStream("residual user-meta=false").pass(std::move(frame.buffer));
-    }
-    CHECK_THAT(
-        NvmmStream("residualhealth", {0, 3}).refusal(mux(std::move(frames), 2, Muxer::Legacy)),
-        ContainsSubstring("nothing says which camera"));
-  }
+  CHECK_THAT(NvmmStream("residualhealth", {0, 3}).refusal(mux(std::move(frames), 2, Muxer::Legacy)),
+             ContainsSubstring("nothing says which camera"));
 }

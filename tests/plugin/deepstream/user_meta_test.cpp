@@ -97,6 +97,15 @@ TEST_CASE_METHOD(Jetson, "another program's text of our type is not taken for a 
   CHECK(written_by_sink(std::move(batch), {0}).empty());
 }
 
+TEST_CASE_METHOD(Jetson, "another camera's gap does not end a demuxed one's interval", "[gpu]") {
+  const NvmmStream select("residualselect interval=1");
+  REQUIRE(select.push(demux(measured_batch(Muxer::New, false).get(), 1)) == GST_FLOW_OK);
+  gst_harness_push_event(select.raw(), gst_event_new_gap(5 * GST_SECOND, GST_SECOND));
+  CHECK(gst_harness_buffers_received(select.raw()) == 0);
+  gst_harness_push_event(select.raw(), gst_event_new_eos());
+  CHECK(gst_harness_buffers_received(select.raw()) == 1);
+}
+
 TEST_CASE_METHOD(Jetson, "residualselect refuses a batch, and works after the demuxer", "[gpu]") {
   const Muxer kind = GENERATE(Muxer::New, Muxer::Legacy);
   Ref<GstBuffer> batch = measured_batch(kind, GENERATE(true, false));
