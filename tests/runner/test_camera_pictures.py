@@ -4,7 +4,7 @@ import re
 
 import pytest
 from cameras import Mjpeg, Rtsp
-from clips import SOFT, clip
+from clips import SOFT, clip, write_clip
 from harness import QUICK_HEALTH, wait_for
 
 CODECS = ["h264", "hevc"]
@@ -43,6 +43,19 @@ def test_lost_packets(site, codec):
     assert site.log().count("skipping damaged frames") == 1
 
 
+@pytest.mark.parametrize("frame, packet", [(25, 2), (25, 0), (20, 9)])
+def test_a_lost_packet_of_a_transport_stream(site, frame, packet):
+    data = write_clip(site.directory / "whole.ts", "h264", 60, gop=20).read_bytes()
+    starts = [at for at in range(0, len(data), 188) if data[at + 1 : at + 3] == b"A\0"]
+    lost = starts[frame] + 188 * packet
+    (site.directory / "a.ts").write_bytes(data[:lost] + data[lost + 188 :])
+    site.configure({"whole": {"source": "whole.ts"}, "a": {"source": "a.ts"}})
+    assert site.call().stderr.count("skipping damaged frames") == 1
+    whole, left = pictures(site, "whole"), pictures(site, "a")
+    # Frames that the decoder's threads still hold at the loss are left out too.
+    assert len(left) > 20 and left == whole[: len(left) - 20] + whole[40:]
+
+
 OPEN_GOP = {"bframes": 3, "more": ":open-gop=1:b-adapt=0"}
 
 
@@ -63,9 +76,11 @@ def test_lost_packets_when_key_frames_are_no_clean_start(site, codec, options):
 @pytest.mark.parametrize("codec", CODECS)
 def test_each_key_frame_of_an_open_gop_is_decoded(site, codec):
     with Rtsp(clip(codec, 60, **OPEN_GOP), 50, codec=codec) as camera:
-        site.configure({"a": {"source": {"uri": camera.url(), "decode": "keyframes"}}})
+        key_frames = {"uri": camera.url(), "decode": "keyframes"}
+        site.configure({"whole": {"source": camera.url()}, "a": {"source": key_frames}})
         site.start()
         wait_for(lambda: len(set(pictures(site, "a"))) == 6)
+        wait_for(lambda: set(pictures(site, "a")) <= set(pictures(site, "whole")))
 
 
 def test_jpeg_pictures_that_are_cut_short(site):

@@ -12,6 +12,7 @@ add_library(program_camera STATIC
   hls.cpp
   hooks.cpp
   http.cpp
+  lone_key_frames.cpp
   outage.cpp
   pipeline.cpp
   plan.cpp
@@ -21,6 +22,7 @@ add_library(program_camera STATIC
   snapshots.cpp
   tls.cpp
   tracker.cpp
+  transport_stream.cpp
   truncation.cpp)
 # For the two headers of residualhealth that need no linking.
 target_include_directories(program_camera PRIVATE ${PROJECT_SOURCE_DIR}/plugin)

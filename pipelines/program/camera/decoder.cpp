@@ -80,6 +80,8 @@ Choice on_select(GstElement*, GstPad*, GstCaps* caps, GstElementFactory* factory
             !gst_element_factory_list_is_type(factory, GST_ELEMENT_FACTORY_TYPE_HARDWARE);
   } else if (name == "nvv4l2decoder") {
     suits = can_follow_nvidia(caps, reader);
+  } else if (g_str_has_suffix(GST_OBJECT_NAME(factory), "alphadecodebin")) {
+    suits = false;  // Alpha is never measured, and in GStreamer 1.28 these lose the last frame.
   }
   GST_CAT_DEBUG_OBJECT(debug_category(), reader, "%s %s for %" GST_PTR_FORMAT,
                        suits ? "trying" : "skipping", GST_OBJECT_NAME(factory), caps);

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "camera/hooks.hpp"
+#include "camera/lone_key_frames.hpp"
 #include "common/elements.hpp"
 #include "common/log.hpp"
 
@@ -105,14 +106,11 @@ class DecoderGate {
  private:
   bool is_libav() const { return starts_with(factory_name(decoder_), "avdec_"); }
 
-  /// Each of libav's frame threads would hold a frame back. Key frames alone are given out at once
-  /// even so, and need such threads: without them, gst-libav loses those of an open GOP.
+  /// Each of libav's frame threads would hold a frame back.
   void choose_threads() {
     if (g_object_class_find_property(G_OBJECT_GET_CLASS(decoder_), "thread-type") == nullptr)
       return;
-    gst_util_set_object_arg(G_OBJECT(decoder_), "thread-type",
-                            context_.key_frames_only ? "frame" : "slice");
-    if (context_.key_frames_only) g_object_set(decoder_, "max-threads", 2, nullptr);
+    gst_util_set_object_arg(G_OBJECT(decoder_), "thread-type", "slice");
   }
 
   /// Not every key frame is a clean start: with an open GOP or intra refresh, later frames still
@@ -228,6 +226,9 @@ void gate_decoder(GstElement* decoder, GateContext& context) {
     return is_ours ? GST_PAD_PROBE_DROP : GST_PAD_PROBE_OK;
   });
   filter_buffers(decoder, "sink", [gate](GstBuffer* frame) { return gate->admit_input(frame); });
+  // After the gate, so that it gets only key frames.
+  if (context.key_frames_only && factory_name(decoder) == "avdec_h264")
+    renumber_key_frames(decoder);
   filter_buffers(decoder, "src", [gate](GstBuffer* frame) { return gate->admit_output(frame); });
 }
 

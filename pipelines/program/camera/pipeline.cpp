@@ -16,6 +16,7 @@
 #include "camera/scene.hpp"
 #include "camera/stills/still_decoder.hpp"
 #include "camera/tls.hpp"
+#include "camera/transport_stream.hpp"
 #include "camera/truncation.hpp"
 #include "health/carry_over.hpp"
 
@@ -117,6 +118,7 @@ void Pipeline::prepare(GstElement* element) {
   const std::string_view name = factory_name(element);
   if (GST_IS_BASE_SRC(element)) prepare_source(element);
   if (GST_IS_VIDEO_DECODER(element) || name == kStillDecoder) gate_decoder(element, gates_);
+  if (name == "tsdemux") flag_lost_packets(element);
   if (name == "tsdemux" || has_class(element, "Depayloader")) gates_.counts_packets = true;
   if (has_class(element, "Adaptive")) backlog_.expect_segments();
   // It would otherwise wait for tracks that never come, before it let any frame through.
