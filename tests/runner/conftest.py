@@ -7,7 +7,7 @@ from peers import Broker, RtspCamera, Webhook
 
 
 def pytest_configure(config):
-    for plugin in ("jpeg", "libav", "soup", "videoparsersbad"):
+    for plugin in ("jpeg", "libav", "soup", "srt", "videoparsersbad"):
         config.addinivalue_line("markers", f"{plugin}: needs that GStreamer plugin")
 
 

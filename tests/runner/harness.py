@@ -41,10 +41,18 @@ def wait_for(condition, patience=PATIENCE):
     return result
 
 
+HELD_PORTS = []
+
+
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """It stays bound, so that the system gives it to nobody else. A server can still take it."""
+    holder = socket.socket()
+    holder.bind(("127.0.0.1", 0))
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    HELD_PORTS.append(holder)
+    if len(HELD_PORTS) > 64:
+        HELD_PORTS.pop(0).close()
+    return holder.getsockname()[1]
 
 
 def gst_launch(text):

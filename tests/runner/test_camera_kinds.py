@@ -47,13 +47,16 @@ def test_mjpeg_over_http(site, part_head):
     assert len(camera.requests) == 1
 
 
+SRT = "-f mpegts {}?mode=listener", "srt://127.0.0.1:{}"
+
+
 @pytest.mark.parametrize(
     "codec, output, url",
     [
         ("mjpeg", "-f mpjpeg -listen 1 {}", "http://127.0.0.1:{}/video"),
         ("h264", "-f mpegts -listen 1 {}", "http://127.0.0.1:{}/video"),
-        ("h264", "-f mpegts {}?mode=listener", "srt://127.0.0.1:{}"),
-        ("hevc", "-f mpegts {}?mode=listener", "srt://127.0.0.1:{}"),
+        pytest.param("h264", *SRT, marks=pytest.mark.srt),
+        pytest.param("hevc", *SRT, marks=pytest.mark.srt),
     ],
     ids=["mjpeg", "mpeg-ts", "srt h264", "srt hevc"],
 )
@@ -81,7 +84,8 @@ def test_hls_as_ffmpeg_writes_it(site):
 
 def segments(directory):
     """Of 4 s each, which is longer than the default timeout."""
-    output = "-f segment -segment_time 4"
+    # One muxer writes them all, as HLS demands that its packets' count goes on.
+    output = "-f segment -segment_time 4 -individual_header_trailer 0"
     write_clip(directory / "%02d.ts", "h264", 40 * 30, output, gop=40)
     return [path.read_bytes() for path in sorted(directory.glob("*.ts"))]
 
