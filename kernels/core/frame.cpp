@@ -61,23 +61,12 @@ void validate(const Grid& grid) {
 }
 
 Rect clip(const std::optional<Rect>& roi, int width, int height) {
-  if (!roi) return {0, 0, width, height};
-  const auto inside = [](std::int64_t edge, int extent) {
-    return static_cast<int>(std::clamp<std::int64_t>(edge, 0, extent));
-  };
-  const int x = inside(roi->x, width);
-  const int y = inside(roi->y, height);
-  const Rect part = {x, y, inside(std::int64_t{roi->x} + roi->width, width) - x,
-                     inside(std::int64_t{roi->y} + roi->height, height) - y};
-  return part.empty() ? Rect{} : part;
+  return roi ? clip_to_frame(*roi, width, height) : Rect{0, 0, width, height};
 }
 
 Rect sample_region(const Sampling& sampling, int width, int height,
                    const std::optional<Rect>& roi) {
-  const Rect pixels = clip(roi, width, height);
-  if (!sampling.mosaic) return pixels;
-  const Rect halved = {pixels.x / 2, pixels.y / 2, pixels.width / 2, pixels.height / 2};
-  return halved.empty() ? Rect{} : halved;
+  return pixels_to_samples(clip(roi, width, height), sampling);
 }
 
 Plane select_plane(const FrameView& frame, const std::optional<Rect>& roi) {

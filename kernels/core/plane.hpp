@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
@@ -29,6 +30,25 @@ struct Plane {
 /// The bytes of a decoded sample.
 inline int bytes_per_sample(const Sampling& sampling) {
   return sampling.encoding == Encoding::Word ? 2 : 1;
+}
+
+/// The part of `area` inside a frame, or all 0.
+inline Rect clip_to_frame(const Rect& area, int width, int height) {
+  const auto inside = [](std::int64_t edge, int extent) {
+    return static_cast<int>(std::clamp<std::int64_t>(edge, 0, extent));
+  };
+  const int x = inside(area.x, width);
+  const int y = inside(area.y, height);
+  const Rect part = {x, y, inside(std::int64_t{area.x} + area.width, width) - x,
+                     inside(std::int64_t{area.y} + area.height, height) - y};
+  return part.empty() ? Rect{} : part;
+}
+
+/// The samples of some pixels that are inside a frame, or all 0.
+inline Rect pixels_to_samples(const Rect& pixels, const Sampling& sampling) {
+  if (!sampling.mosaic) return pixels;
+  const Rect halved = {pixels.x / 2, pixels.y / 2, pixels.width / 2, pixels.height / 2};
+  return halved.empty() ? Rect{} : halved;
 }
 
 /// The samples inside `roi`, of a frame with that many pixels.

@@ -62,6 +62,10 @@ struct Patches {
   int blocks_per_multiprocessor;
   int line_bytes = 16;  ///< Loads are lined up with cache lines of this size.
   int tiles = 1;        ///< The most that a block takes side by side.
+  /// If a multiprocessor's first blocks all load at once, none can filter until nearly all have
+  /// loaded. So up to this many take turns. A batch of 16 frames ends up to 5 us sooner.
+  int staggered = 0;
+  int bytes_per_cycle = 13;  ///< A multiprocessor's share of the memory's rate, which times a turn.
 };
 
 /// The shape of a block's work in the SRM pass.
@@ -98,10 +102,11 @@ struct Gpu {
   Patches small_frame = {8, 8, 16, 272, 44 << 10, 1};
   Patches small_evidence = {16, 8, 16, 272, 100 << 10, 1};
   int small_frame_samples = 24 << 10;
-  /// For several frames, up to `small_batch_samples` a multiprocessor. Smaller blocks start to
-  /// filter sooner, and end closer together.
-  Patches small_batch = {4, 8, 16, 136, 44 << 10, 2, 32};
-  int small_batch_samples = 384 << 10;
+  Patches batch = {4, 8, 16, 272, 44 << 10, 2, 16, 1, 5};
+  /// For up to `small_batch_samples` a multiprocessor. Smaller blocks start to filter sooner, and
+  /// end closer together.
+  Patches small_batch = {4, 8, 16, 136, 44 << 10, 2, 32, 1, 5};
+  int small_batch_samples = 160 << 10;
   /// Nothing caches what crosses PCIe, and part of a line costs as much as all of it. So patches
   /// are as large as can be, and take in a row of tiles, which leaves the least overlap.
   Patches over_pcie = {16, 64, 216, 432, 256 << 10, 1, 128, 16};
@@ -126,6 +131,7 @@ constexpr Gpu for_orin() {
   Gpu row;
   row.compute_capability = 87;
   row.usual_evidence = {4, 4, 16, 272, 52 << 10, 2};
+  row.batch.staggered = row.small_batch.staggered = 0;  // Its memory's rate was not measured.
   return row;
 }
 

@@ -13,6 +13,7 @@
 namespace residual::cuda {
 namespace {
 
+constexpr int kBoxesInPart = 32;
 /// Each frame may leave a page nearly empty.
 constexpr int kMostPages = kMaxBoxes + divide_up(tuning::kBoxJobs, tuning::kJobsInPage);
 
@@ -150,18 +151,22 @@ SumsLaunch& BoxSums::kind_for(const Task& task) {
   return has_words(task) ? launch_.words : launch_.bytes;
 }
 
-void BoxSums::take(std::vector<Outcome>& outcomes) const {
-  int box = 0;
+void BoxSums::take(std::vector<Outcome>& outcomes, const std::function<void(int)>& wait_for) const {
+  const int filters = bank_ ? static_cast<int>(bank_->size()) : 0;
+  const int words_per_quantity = launch_.bytes.words_per_quantity;
+  int taken = 0;
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
-    const std::size_t boxes = transport_.tasks()[i].boxes.size;
-    std::vector<Sums>& sums = outcomes[i].boxes;
-    sums.resize(boxes == 0 ? 0 : boxes * bank_->size());
-    if (boxes == 0) continue;
-    const int words_per_quantity = launch_.bytes.words_per_quantity;
-    decode_sums({words_.of_frame(box), kTileQuantities * words_per_quantity,
-                 &counts_[box * bank_->size()], 0},
-                words_per_quantity, sums.data(), sums.data() + sums.size());
-    box += static_cast<int>(boxes);
+    const int end = taken + static_cast<int>(transport_.tasks()[i].boxes.size);
+    outcomes[i].boxes.resize(std::size_t{1} * (end - taken) * filters);
+    for (Sums* sums = outcomes[i].boxes.data(); taken < end;) {
+      const int part = std::min(kBoxesInPart, end - taken);
+      wait_for(taken + part);
+      decode_sums({words_.of_frame(taken), kTileQuantities * words_per_quantity,
+                   &counts_[std::size_t{1} * taken * filters], 0},
+                  words_per_quantity, sums, sums + part * filters);
+      sums += part * filters;
+      taken += part;
+    }
   }
 }
 

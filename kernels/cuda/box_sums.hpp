@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -21,11 +22,13 @@ class BoxSums {
   /// The part of starting that can wait until every kernel is queued.
   void count_residuals();
 
-  /// Whether all the sums are there. Then no block still reads a frame.
-  bool arrived() { return boxes_ == 0 || words_.arrived(boxes_, 0); }
+  /// Whether the sums of the first `boxes` are there. Once all are, no block still reads a frame.
+  bool arrived(int boxes) { return boxes == 0 || words_.arrived(boxes, 0); }
+  int boxes() const { return boxes_; }
 
-  /// Stores every frame's boxes, or clears them.
-  void take(std::vector<Outcome>& outcomes) const;
+  /// Stores every frame's boxes, or clears them. It takes a few at a time, each after
+  /// `wait_for(boxes)`, so that decoding some hides the wait for the next.
+  void take(std::vector<Outcome>& outcomes, const std::function<void(int)>& wait_for) const;
 
  private:
   void plan(const Bank& bank);

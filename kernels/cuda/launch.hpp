@@ -108,10 +108,13 @@ struct Layout {
   Divisor team_warps;  ///< A team's warps share out the strips, laid end to end.
   Divisor strip_rows;  ///< A patch's rows, rounded up to whole steps.
   int rows_per_warp = 0;
-  Divisor point_chunks;  ///< For a 1x1 filter, a team's threads that lie side by side on a row,
-  int point_rows = 0;    ///< and the rows that they take at once.
-  int tile_sums = 0;     ///< One for each filter, or two with its change.
-  int samples_at = 0;    ///< Byte offsets in shared memory. The programs are at 0.
+  Divisor point_chunks;      ///< For a 1x1 filter, a team's threads that lie side by side on a row,
+  int point_rows = 0;        ///< and the rows that they take at once.
+  int staggered_blocks = 0;  ///< The first to start, which take turns to load.
+  Divisor multiprocessors;
+  int turn_cycles = 0;
+  int tile_sums = 0;   ///< One for each filter, or two with its change.
+  int samples_at = 0;  ///< Byte offsets in shared memory. The programs are at 0.
   int sums_at = 0;
   int counts_at = 0;  ///< These three are only for evidence.
   int mask_at = 0;

@@ -111,9 +111,9 @@ const tuning::Patches& choose_patches(const Workload& work, const FrameView& fra
   if (!mixed && sampling.step == 4 && bytes_per_sample(sampling) == 2)
     return sizes.usual_packed_words;
   if (sampling.step > 1 || !is_aligned(frame)) return sizes.usual_packed;
-  const bool small_batch =
-      (mixed || work.frames > 1) && samples / device.multiprocessors <= sizes.small_batch_samples;
-  return small_batch ? sizes.small_batch : sizes.usual;
+  if (!mixed && work.frames == 1) return sizes.usual;
+  return samples / device.multiprocessors <= sizes.small_batch_samples ? sizes.small_batch
+                                                                       : sizes.batch;
 }
 
 Layout plan_layout(const Workload& work, const DeviceInfo& device, const tuning::Patches& sizes) {
@@ -155,6 +155,11 @@ Layout plan_layout(const Workload& work, const DeviceInfo& device, const tuning:
   layout.teams = count_teams(layout.tile_warps.value, filters);
   layout.team_warps = Divisor::of(layout.tile_warps.value / layout.teams);
   plan_runs(layout);
+  layout.multiprocessors = Divisor::of(device.multiprocessors);
+  layout.staggered_blocks =
+      device.multiprocessors *
+      std::min(sizes.staggered, device.shared_bytes_per_block / layout.shared_bytes);
+  layout.turn_cycles = loaded_width(layout) * y.patch / sizes.bytes_per_cycle;
 
   if (layout.shared_bytes <= device.shared_bytes_per_block &&
       x.patches.value * y.patches.value <= kMaxPatchesPerTile) {

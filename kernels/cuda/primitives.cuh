@@ -173,6 +173,17 @@ RESIDUAL_DEVICE void finish_copies() {
   __pipeline_wait_prior(0);
 }
 
+/// The block's place in the order in which a launch's blocks usually start.
+RESIDUAL_DEVICE unsigned start_order() {
+  return (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+}
+
+/// Leaves the multiprocessor to other warps for a while.
+RESIDUAL_DEVICE void stand_by(int cycles) {
+  constexpr int kNapNanoseconds = 100;
+  for (const long long end = clock64() + cycles; clock64() < end;) __nanosleep(kNapNanoseconds);
+}
+
 /// Surface loads address bytes, whatever the array's element type.
 template <typename Value>
 RESIDUAL_DEVICE Value load_surface(unsigned long long surface, int byte, int row) {

@@ -17,6 +17,7 @@ Sums decode_whole_words(TileWords from, Sums* tiles, Sums* end) {
   std::uint64_t count = 0;
   std::int64_t sum = 0;
   TwoWords abs_and_squares = {};
+#pragma GCC unroll 4
   for (; tiles != end; ++tiles) {
     Sums& tile = *tiles;
     __builtin_prefetch(from.words + from.ahead);
@@ -60,7 +61,7 @@ int count_words_per_quantity(std::int64_t residuals, std::int64_t peak) {
   return __uint128_t{1} * residuals * peak * (peak + 1) <= kValueMask ? 1 : 2;
 }
 
-Sums decode_sums(TileWords from, int words_per_quantity, Sums* tiles, Sums* end) {
+Sums decode_sums(const TileWords& from, int words_per_quantity, Sums* tiles, Sums* end) {
   return (words_per_quantity == 1 ? decode_whole_words : decode_split_words)(from, tiles, end);
 }
 

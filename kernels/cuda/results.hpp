@@ -19,7 +19,7 @@ struct TileWords {
 int count_words_per_quantity(std::int64_t residuals, std::int64_t peak);
 
 /// Stores the tiles' sums, and returns their total.
-Sums decode_sums(TileWords from, int words_per_quantity, Sums* tiles, Sums* end);
+Sums decode_sums(const TileWords& from, int words_per_quantity, Sums* tiles, Sums* end);
 
 /// The sums of one set's frames.
 class Results {

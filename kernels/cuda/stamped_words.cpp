@@ -33,12 +33,11 @@ bool StampedWords::arrived(int frames, int more) {
   const std::size_t expected = std::size_t{1} * frames * words_.per_frame + more;
   const std::uint64_t stamp = std::uint64_t{words_.stamp} << kValueBits;
   std::size_t next = arrived_;
+  // Older stamps are smaller, so each lacks some bit of this one.
   const auto are_stamped = [&](int count) {
-    std::uint64_t differences = 0;
-    for (int i = 0; i < count; ++i) {
-      differences |= __atomic_load_n(words + next + i, __ATOMIC_ACQUIRE) ^ stamp;
-    }
-    return differences <= kValueMask;
+    std::uint64_t common = stamp;
+    for (int i = 0; i < count; ++i) common &= __atomic_load_n(words + next + i, __ATOMIC_ACQUIRE);
+    return common == stamp;
   };
   for (; next + kWordsInLine <= expected && are_stamped(kWordsInLine); next += kWordsInLine) {
     __builtin_prefetch(words + next + tuning::kResultWordsAhead);

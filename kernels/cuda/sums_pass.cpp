@@ -32,7 +32,7 @@ class SumsPass final : public Worker {
         boxes_(gpu, transport) {}
 
   void start(const Tasks& /*tasks*/, const Analysis& analysis) override {
-    boxes_.start(analysis.request.bank);  // First, as its results take longer to come.
+    boxes_.start(analysis.request.bank);  // First, as it takes the host longer to decode.
     sort_into_sets(transport_, sets_);
     if (results_.size() < sets_.size()) results_.resize(sets_.size());
     for (std::size_t first = 0; first < sets_.size();) {
@@ -51,7 +51,7 @@ class SumsPass final : public Worker {
     for (std::size_t i = 0; i < sets_.size(); ++i) {
       if (!spin_for([&] { return results_[i].arrived(sets_[i].size); }, spin)) return false;
     }
-    return spin_for([&] { return boxes_.arrived(); }, spin);
+    return spin_for([&] { return boxes_.arrived(boxes_.boxes()); }, spin);
   }
 
   /// It reads each result while the GPU is still at work on later ones.
@@ -60,6 +60,7 @@ class SumsPass final : public Worker {
       if (!spin_for(arrived, spin)) transport_.wait();
       if (!arrived()) throw CudaError("a CUDA kernel ended without storing its sums");
     };
+    boxes_.take(outcomes, [&](int boxes) { wait_until([&] { return boxes_.arrived(boxes); }); });
     for (std::size_t i = 0; i < sets_.size(); ++i) {
       SetResults& results = results_[i];
       for (int frame = 0; frame < sets_[i].size; ++frame) {
@@ -74,8 +75,6 @@ class SumsPass final : public Worker {
         }
       }
     }
-    wait_until([&] { return boxes_.arrived(); });
-    boxes_.take(outcomes);
   }
 
  private:

@@ -24,7 +24,7 @@ const std::shared_ptr<cuda::Device>& device_holding(const Batch& batch) {
 }
 
 Rect samples_in(const FrameView& frame, const Rect& box) {
-  return sample_region(frame.sampling, frame.width, frame.height, box);
+  return pixels_to_samples(clip_to_frame(box, frame.width, frame.height), frame.sampling);
 }
 
 bool cpu_is_faster(const Batch& batch, const Analysis& analysis, const tuning::Costs& costs) {
@@ -149,9 +149,9 @@ Boxes Session::clip_boxes(const SourceFrame& frame) {
     throw Error("a batch has more than " + std::to_string(kMaxBoxes) + " boxes");
   }
   boxes_.reserve(kMaxBoxes);  // So that those of earlier frames do not move.
-  const Boxes boxes = {boxes_.data() + boxes_.size(), frame.boxes.size()};
-  for (const Rect& box : frame.boxes) boxes_.push_back(samples_in(frame.view, box));
-  return boxes;
+  const auto first = boxes_.insert(boxes_.end(), frame.boxes.begin(), frame.boxes.end());
+  for (auto box = first; box != boxes_.end(); ++box) *box = samples_in(frame.view, *box);
+  return {&*first, frame.boxes.size()};
 }
 
 Worker& Session::start(const Batch& batch, const Analysis& analysis, WorkerSet& set) {

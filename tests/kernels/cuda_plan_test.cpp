@@ -26,9 +26,9 @@ TEST_CASE("Every frame within the limits has a launch within CUDA's") {
   }
   const Bank bank(filters);
   const tuning::Gpu row = GENERATE(from_range(std::begin(tuning::kGpus), std::end(tuning::kGpus)));
-  const tuning::Patches sizes = GENERATE_COPY(row.usual, row.usual_packed, row.usual_packed_words,
-                                              row.small_batch, row.small_frame, row.over_pcie,
-                                              row.usual_evidence, row.small_evidence, row.boxes);
+  const tuning::Patches sizes = GENERATE_COPY(
+      row.usual, row.usual_packed, row.usual_packed_words, row.batch, row.small_batch,
+      row.small_frame, row.over_pcie, row.usual_evidence, row.small_evidence, row.boxes);
   const bool evidence = GENERATE(false, true);
   // The least shared memory of any supported GPU, and the most.
   const DeviceInfo device =

@@ -23,6 +23,15 @@ RESIDUAL_DEVICE void prepare_sums(const SumsLaunch& launch, const Block& block, 
   for (int i = thread; i < launch.block_sums; i += threads) sums[i] = {};
 }
 
+/// Blocks are dealt to the multiprocessors in turn. Each of the first waits about as long as those
+/// before it on its own take to load.
+RESIDUAL_DEVICE void wait_for_turn(const Layout& layout) {
+  if (layout.staggered_blocks == 0) return;
+  const unsigned order = start_order();
+  if (order >= static_cast<unsigned>(layout.staggered_blocks)) return;
+  stand_by(static_cast<int>(order) / layout.multiprocessors * layout.turn_cycles);
+}
+
 /// Loads a patch once, has every thread `reduce(patch, thread)`, and adds the sums to its tile.
 template <typename Sample, typename Reduce>
 RESIDUAL_DEVICE void sum_patch(const SumsLaunch& launch, const Block& block, Reduce reduce) {
@@ -38,6 +47,8 @@ RESIDUAL_DEVICE void sum_patch(const SumsLaunch& launch, const Block& block, Red
 
 template <typename Sample>
 RESIDUAL_DEVICE void sums_block(const SumsLaunch& launch, const Block& block) {
+  // Only frames of bytes are planned with turns.
+  if constexpr (sizeof(Sample) == 1) wait_for_turn(launch.layout);
   sum_patch<Sample>(launch, block, [&](const Patch<Sample>& patch, int thread) {
     reduce_share(launch, block, patch, Reading<1>{}, thread);
   });

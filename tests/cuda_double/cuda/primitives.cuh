@@ -165,6 +165,12 @@ inline void start_word_copy(std::uint32_t* shared, const std::uint32_t* global) 
 
 inline void finish_copies() {}
 
+inline unsigned start_order() {
+  return 0;
+}
+
+inline void stand_by(int /*cycles*/) {}
+
 template <typename Value>
 Value load_surface(unsigned long long surface, int byte, int row) {
   const auto& array = *reinterpret_cast<const cuda_double::Array*>(surface);
