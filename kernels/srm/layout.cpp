@@ -65,8 +65,9 @@ Layout lay_out(const std::vector<int>& steps) {
 }  // namespace
 
 const Layout& layout_of(SrmModel model) {
-  static const Layout whole = lay_out({2, 3, 4});
-  static const Layout q1 = lay_out({2});
+  // Never destroyed, as another thread may still be counting while the process exits.
+  static const Layout& whole = *new Layout(lay_out({2, 3, 4}));
+  static const Layout& q1 = *new Layout(lay_out({2}));
   return model == SrmModel::Srm ? whole : q1;
 }
 

@@ -6,6 +6,7 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
+#include <unistd.h>
 
 #include <chrono>
 
@@ -22,9 +23,23 @@ using Box = std::tuple<int, int, int, int>;
 template <typename Value>
 using HostOutput = nb::ndarray<Value, nb::c_contig, nb::device::cpu>;
 
+/// At exit, Python before 3.14 unwinds a daemon thread that asks for the GIL. That would abort the
+/// process, so the thread sleeps instead.
+void take_gil(PyThreadState* thread) noexcept {
+  try {
+    PyEval_RestoreThread(thread);
+  } catch (...) {
+    for (;;) pause();
+  }
+}
+
+struct GilReleased {
+  std::unique_ptr<PyThreadState, decltype(&take_gil)> thread{PyEval_SaveThread(), take_gil};
+};
+
 template <typename Work>
 auto without_gil(Work work) {
-  const nb::gil_scoped_release released;
+  const GilReleased released;
   return work();
 }
 
@@ -130,9 +145,12 @@ void extract(Runner& runner, const std::vector<const Frames*>& stacks, SrmModel 
 
   // Seldom, because another thread may take milliseconds to hand over the GIL.
   auto checked = std::chrono::steady_clock::now();
+  PyThreadState* thread = PyThreadState_Get();
   const auto heed_ctrl_c = [&] {
     if (std::chrono::steady_clock::now() - checked < 200ms) return;
-    const nb::gil_scoped_acquire held;
+    take_gil(thread);
+    const std::unique_ptr<PyThreadState, decltype(&PyEval_ReleaseThread)> held(
+        thread, PyEval_ReleaseThread);
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
     checked = std::chrono::steady_clock::now();
   };
@@ -166,7 +184,7 @@ void define(nb::module_& module) {
       .def("map_shapes", map_shapes)
       .def("map_room", map_room);
   nb::class_<Runner>(module, "Runner")
-      .def(nb::init<Processor, int>(), nb::call_guard<nb::gil_scoped_release>())
+      .def(nb::init<Processor, int>(), nb::call_guard<GilReleased>())
       .def("measure", measure, nb::arg(), nb::arg(), nb::arg(), nb::arg().none())
       .def("map_on_host", map_on_host, nb::arg(), nb::arg(), nb::arg().noconvert())
       .def("map_on_device", map_on_device)

@@ -3,6 +3,8 @@ import importlib.resources
 import multiprocessing
 import os
 import signal
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -216,6 +218,20 @@ def test_another_thread_runs_during_a_call_and_ctrl_c_ends_it():
         timer.start()
         srm(endless, "srmq1", "cpu")
     assert srm(GREY, backend="cpu").sum() == 4 * 106
+
+
+@pytest.mark.parametrize("pictures", [1, 400])
+def test_the_interpreter_may_exit_during_a_daemon_threads_call(pictures):
+    script = f"""
+import threading, time, numpy, gst_residual
+def work():
+    while True:
+        gst_residual.srm(numpy.zeros(({pictures}, 32, 32), "uint8"), backend="cpu")
+threading.Thread(target=work, daemon=True).start()
+time.sleep(0.2)
+"""
+    for _ in range(5):
+        subprocess.run([sys.executable, "-c", script], check=True, timeout=120)
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
