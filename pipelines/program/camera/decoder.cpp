@@ -78,6 +78,8 @@ Choice on_select(GstElement*, GstPad*, GstCaps* caps, GstElementFactory* factory
     // decoders do not all say that they are hardware.
     suits = !starts_with(name, "nv") &&
             !gst_element_factory_list_is_type(factory, GST_ELEMENT_FACTORY_TYPE_HARDWARE);
+  } else if (name == "gdkpixbufdec") {
+    suits = media_type_of(caps) != "image/bmp";  // It would fill up one that is cut short.
   } else if (name == "nvv4l2decoder") {
     suits = can_follow_nvidia(caps, reader);
   } else if (g_str_has_suffix(GST_OBJECT_NAME(factory), "alphadecodebin")) {
