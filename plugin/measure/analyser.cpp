@@ -5,7 +5,6 @@
 #include "common/buffers.hpp"
 #include "common/extras_query.hpp"
 #include "common/failure.hpp"
-#include "measure/results.hpp"
 
 namespace residual::gst {
 namespace {
@@ -29,7 +28,6 @@ void refuse_copy(const Frame& frame, Route route) {
 Analyser::Analyser(GstElement* element, GstPad* source, Stats& stats,
                    std::shared_ptr<const Settings> settings)
     : element_(element),
-      id_(gst_util_seqnum_next()),
       source_(source),
       stats_(stats),
       settings_(std::move(settings)),
@@ -91,7 +89,7 @@ GstFlowReturn Analyser::process(Ref<GstBuffer> buffer) {
     submit(job);
     // The GPU may be reading the frames now, so nothing may throw until the job is queued.
     job.failed =
-        !guarded(element_, [&] { begin_results(job, label(), id_, intake_.choice().route); });
+        !guarded(element_, [&] { begin_results(job, maker_, label(), intake_.choice().route); });
   }
   output_.add(std::move(job));
   return output_.take_flow();

@@ -7,6 +7,7 @@
 
 #include "intake/intake.hpp"
 #include "measure/output_queue.hpp"
+#include "measure/results.hpp"
 #include "measure/stats.hpp"
 
 GST_DEBUG_CATEGORY_EXTERN(residual_debug);
@@ -63,12 +64,12 @@ class Analyser {
   void finish(Job& job);
 
   GstElement* const element_;
-  const guint32 id_;  ///< Measurement::measured_by.
   GstPad* const source_;
   Stats& stats_;
   std::shared_ptr<const Settings> settings_;
   Intake intake_;
   Cameras cameras_;
+  const Maker maker_;
   Batch batch_;
   Extras readers_need_;
   std::chrono::steady_clock::time_point ask_readers_at_;

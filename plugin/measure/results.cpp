@@ -8,6 +8,17 @@ namespace {
 
 std::atomic<guint64> measurements = 0;
 
+/// It may outlive the element.
+struct PooledMeasurement : Measurement {
+  PooledMeasurement(Measurement labels, std::shared_ptr<SumsPool> home)
+      : Measurement(std::move(labels)), pool(std::move(home)) {}
+  PooledMeasurement(const PooledMeasurement&) = delete;
+  PooledMeasurement& operator=(const PooledMeasurement&) = delete;
+  ~PooledMeasurement() { pool->give_back(std::move(sums)); }
+
+  std::shared_ptr<SumsPool> pool;
+};
+
 GstResidualInfo describe(const JobFrame& job, Route route, const Settings& settings) {
   const Frame& frame = job.frame;
   const Request& request = settings.analysis.request;
@@ -71,19 +82,20 @@ void post_result(GstElement* element, GstResidualResult* result) {
 
 }  // namespace
 
-void begin_results(Job& job, const std::string& camera, guint32 measured_by, Route route) {
+void begin_results(Job& job, const Maker& maker, const std::string& camera, Route route) {
   const Settings& settings = *job.settings;
   const Request& request = settings.analysis.request;
   for (JobFrame& frame : job.frames) {
     const Camera& seen_by = *frame.arrival.camera;
-    frame.measurement = std::make_shared<Measurement>(
-        Measurement{seen_by.label(camera), describe(frame, route, settings), request.bank, {}});
+    frame.measurement = std::make_shared<PooledMeasurement>(
+        Measurement{seen_by.label(camera), describe(frame, route, settings), request.bank, {}},
+        maker.pool);
     Measurement& measurement = *frame.measurement;
     measurement.info.camera = measurement.camera.c_str();
     measurement.recorded = settings.extras();
     measurement.source = seen_by.source;
     measurement.after_muxer = seen_by.after_muxer;
-    measurement.measured_by = measured_by;
+    measurement.measured_by = maker.id;
     measurement.serial = ++measurements;
     if (settings.object_choice.any()) describe_objects(frame, measurement.objects.emplace());
     frame.result.reset(new_result(frame.measurement));
@@ -91,8 +103,7 @@ void begin_results(Job& job, const std::string& camera, guint32 measured_by, Rou
   }
   job.outcomes.resize(job.frames.size());
   for (Outcome& outcome : job.outcomes) {
-    outcome.sums.resize(request.bank.size());
-    for (FilterSums& sums : outcome.sums) sums.tiles.resize(request.grid.tiles());
+    outcome.sums = maker.pool->take(request.bank.size(), request.grid.tiles());
   }
 }
 
