@@ -1,5 +1,7 @@
 #include "common/buffers.hpp"
 
+#include <gst/video/video.h>
+
 #include <string>
 
 #include "common/failure.hpp"
@@ -34,13 +36,30 @@ void share_memory(GstBuffer* to, GstBuffer* from, guint index) {
   }
 }
 
+/// GStreamer 1.28.1 loses the detected objects when it copies this meta, but not when it scales it.
+bool is_copied_by_scaling(const GstMeta& meta) {
+  guint major = 0;
+  guint minor = 0;
+  guint unused = 0;
+  gst_version(&major, &minor, &unused, &unused);
+  return minor >= 28 && g_str_equal(g_type_name(meta.info->type), "GstAnalyticsRelationMeta");
+}
+
 /// gst_buffer_copy_into() leaves out GstVideoMeta unless it also copies the memory.
 void copy_metas(GstBuffer* to, GstBuffer* from) {
   GstMetaTransformCopy whole = {FALSE, 0, gst_buffer_get_size(from)};
   gpointer state = nullptr;
   while (GstMeta* meta = gst_buffer_iterate_meta(from, &state)) {
     if (meta->info->transform_func == nullptr) continue;
-    meta->info->transform_func(to, meta, from, _gst_meta_transform_copy, &whole);
+    if (is_copied_by_scaling(*meta)) {
+      GstVideoInfo size;
+      gst_video_info_set_format(&size, GST_VIDEO_FORMAT_GRAY8, 1, 1);
+      GstVideoMetaTransform unchanged = {&size, &size};
+      meta->info->transform_func(to, meta, from, gst_video_meta_transform_scale_get_quark(),
+                                 &unchanged);
+    } else {
+      meta->info->transform_func(to, meta, from, _gst_meta_transform_copy, &whole);
+    }
   }
 }
 
