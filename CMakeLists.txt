@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(gst-residual VERSION 0.1.0 LANGUAGES C CXX
+project(gst-residual VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Exact residual-filter sums for camera focus, noise and health")
 
 option(RESIDUAL_GSTREAMER "Build the plugin and the program, not just the kernels" ON)
