@@ -19,6 +19,10 @@ void for_each_meta(GstBuffer* buffer, Visit visit) {
   while (GstResidualMeta* meta = gst_buffer_iterate_residual_meta(buffer, &position)) visit(meta);
 }
 
+Ref<GstResidualResult> share(GstResidualResult* result) {
+  return Ref<GstResidualResult>(g_object_ref(result));
+}
+
 bool same_measurement(GstResidualResult* a, GstResidualResult* b) {
   return a->measurement == b->measurement;
 }
@@ -49,7 +53,7 @@ class FrameList {
     const auto later = std::find_if(found->results.begin(), found->results.end(), [&](auto& other) {
       return measurement_of(other.get()).serial > measured.serial;
     });
-    found->results.emplace(later, g_object_ref(result));
+    found->results.insert(later, share(result));
   }
 
   std::vector<FrameResults> take() { return std::move(frames_); }
@@ -124,7 +128,7 @@ std::vector<FrameResults> ResultFinder::frames_in(GstBuffer* buffer) {
   } else {
     for_each_meta(buffer, [&](GstResidualMeta* meta) {
       if (frames.empty()) frames.push_back({{}, GST_BUFFER_PTS(buffer)});
-      frames[0].results.emplace_back(g_object_ref(gst_residual_meta_get_result(meta)));
+      frames[0].results.push_back(share(gst_residual_meta_get_result(meta)));
     });
   }
   settled_ = settled_ || !frames.empty();
