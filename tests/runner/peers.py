@@ -51,6 +51,11 @@ class Ffmpeg(Peer):
         )
         return self
 
+    def is_listening(self):
+        """It asks the kernel, as ffmpeg takes only one connection."""
+        listener = f"0100007F:{self.port:04X} 00000000:0000 0A"
+        return listener in Path("/proc/net/tcp").read_text()
+
 
 class RtspCamera(Peer):
     """It runs on the distribution's GStreamer, whichever one is being tested."""

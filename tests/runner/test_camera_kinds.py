@@ -64,6 +64,9 @@ def test_ffmpeg_as_the_server(site, codec, output, url):
     with closing(Ffmpeg()) as server:
         url = url.format(server.port)
         server.start(codec, output.format(url))
+        # After a refusal the runner connects once to find the cause, which would use ffmpeg up.
+        if url.startswith("http"):
+            wait_for(server.is_listening)
         assert_healthy(watch(site, url))
 
 
