@@ -113,7 +113,9 @@ def test_times_count_from_the_first_frame_in_any_container(tmp_path, faulty, suf
 def test_a_codec_that_paints_over_its_last_picture_keeps_its_times(
     tmp_path, codec, suffix
 ):
-    gap = record(tmp_path / "gap.mkv", 10, [], then="select='not(between(t,3,7))'")
+    # With less noise, msvideo1 skips whole frames, which is a freeze.
+    noisy_gap = "noise=c0s=30:c0f=t,select='not(between(t,3,7))'"
+    gap = record(tmp_path / "gap.mkv", 10, [], then=noisy_gap)
     copy = tmp_path / f"a.{suffix}"
     ffmpeg("-i", gap, "-vsync", "vfr", "-c:v", codec, copy)
     assert_finds(copy, [("stalled", 3, 7)])
