@@ -4,7 +4,7 @@ import re
 
 import pytest
 from cameras import Mjpeg, Rtsp
-from clips import SOFT, clip, write_clip
+from clips import SOFT, clip, with_scaling_lists, write_clip
 from harness import QUICK_HEALTH, wait_for
 
 CODECS = ["h264", "hevc"]
@@ -73,9 +73,12 @@ def test_lost_packets_when_key_frames_are_no_clean_start(site, codec, options):
         assert_only_true_pictures(site, whole, lossy, 200)
 
 
-@pytest.mark.parametrize("codec", CODECS)
-def test_each_key_frame_of_an_open_gop_is_decoded(site, codec):
-    with Rtsp(clip(codec, 60, **OPEN_GOP), 50, codec=codec) as camera:
+@pytest.mark.parametrize(
+    "codec, rewrite", [("h264", bytes), ("h264", with_scaling_lists), ("hevc", bytes)]
+)
+def test_each_key_frame_of_an_open_gop_is_decoded(site, codec, rewrite):
+    footage = [list(map(rewrite, units)) for units in clip(codec, 60, **OPEN_GOP)]
+    with Rtsp(footage, 50, codec=codec) as camera:
         key_frames = {"uri": camera.url(), "decode": "keyframes"}
         site.configure({"whole": {"source": camera.url()}, "a": {"source": key_frames}})
         site.start()
