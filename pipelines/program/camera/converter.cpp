@@ -12,10 +12,6 @@ namespace {
 
 using Chain = std::vector<Ref<GstElement>>;
 
-bool has_feature(const GstCaps* caps, const char* feature) {
-  return gst_caps_features_contains(gst_caps_get_features(caps, 0), feature);
-}
-
 const char* format_name(const GstCaps* caps) {
   return gst_structure_get_string(gst_caps_get_structure(caps, 0), "format");
 }

@@ -116,7 +116,7 @@ FrameCopier::~FrameCopier() = default;
 
 Sample FrameCopier::copy(GstBuffer* frame, GstPad* pad) {
   g_autoptr(GstCaps) caps = gst_pad_get_current_caps(pad);
-  if (gst_caps_features_contains(gst_caps_get_features(caps, 0), "memory:NVMM")) {
+  if (has_feature(caps, "memory:NVMM")) {
     if (!download_) download_ = std::make_unique<NvmmDownload>();
     return download_->copy(frame, caps);
   }

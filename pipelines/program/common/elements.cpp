@@ -31,6 +31,10 @@ Ref<GstPad> pad_of(GstElement* element, const char* name) {
   return Ref<GstPad>(gst_element_get_static_pad(element, name));
 }
 
+bool has_feature(const GstCaps* caps, const char* feature) {
+  return gst_caps_features_contains(gst_caps_get_features(caps, 0), feature);
+}
+
 std::vector<Ref<GstElement>> elements_in(GstElement* bin) {
   std::vector<Ref<GstElement>> elements;
   g_autoptr(GstIterator) iterator = gst_bin_iterate_recurse(GST_BIN(bin));

@@ -14,6 +14,9 @@ Ref<GstElement> make_element(const char* factory);
 Ref<GstElement> parse_launch(const std::string& text, GstParseContext* context = nullptr);
 Ref<GstPad> pad_of(GstElement* element, const char* name);
 
+/// Of the first structure.
+bool has_feature(const GstCaps* caps, const char* feature);
+
 /// Every element inside a bin, at any depth.
 std::vector<Ref<GstElement>> elements_in(GstElement* bin);
 
