@@ -53,6 +53,10 @@ void post_error(const WeakElement& element, const std::exception& error, GstMess
   }
 }
 
+void Warnings::post_once(const Failure& warning) {
+  if (posted_.insert(warning.what()).second) post_error(element_, warning, GST_MESSAGE_WARNING);
+}
+
 cuda::WarningHandler post_warnings_for(GstElement* element) {
   return [weak = WeakElement(element)](const CudaError& error) {
     post_error(weak, error, GST_MESSAGE_WARNING);

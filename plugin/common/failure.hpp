@@ -4,6 +4,7 @@
 
 #include <exception>
 #include <memory>
+#include <set>
 #include <string>
 
 #include "common/ref.hpp"
@@ -34,6 +35,8 @@ class Failure : public Error {
       : Error(message), domain_(GST_RESIDUAL_ERROR), code_(code), origin_(origin) {}
   Failure(GstResourceError code, const std::string& message, Origin origin = Origin::here())
       : Error(message), domain_(GST_RESOURCE_ERROR), code_(code), origin_(origin) {}
+  Failure(GstStreamError code, const std::string& message, Origin origin = Origin::here())
+      : Error(message), domain_(GST_STREAM_ERROR), code_(code), origin_(origin) {}
 
   GQuark domain() const { return domain_; }
   int code() const { return code_; }
@@ -64,6 +67,19 @@ void post_error(GstElement* element, const std::exception& error,
 /// Once the element is gone, it goes to the debug log.
 void post_error(const WeakElement& element, const std::exception& error,
                 GstMessageType severity = GST_MESSAGE_ERROR, Origin origin = Origin::here());
+
+/// For causes that come again with every frame. One thread at a time may call it.
+class Warnings {
+ public:
+  explicit Warnings(GstElement* element) : element_(element) {}
+
+  /// Does nothing if that text has been posted before.
+  void post_once(const Failure& warning);
+
+ private:
+  GstElement* element_;
+  std::set<std::string> posted_;
+};
 
 /// For a device that `element` opens.
 cuda::WarningHandler post_warnings_for(GstElement* element);

@@ -4,7 +4,6 @@
 #include <string>
 #include <utility>
 
-#include "common/failure.hpp"
 #include "meta/result.hpp"
 
 namespace residual::gst {
@@ -103,28 +102,12 @@ std::optional<SourceEvent> ResultFinder::saw(GstEvent* event) {
 }
 
 std::vector<FrameResults> ResultFinder::frames_in(GstBuffer* buffer) {
-  const std::optional<deepstream::Batch> batch = deepstream::batch_of(buffer);
-  if (batch && batch->shared_pad && !std::exchange(warned_of_shared_pad_, true)) {
-    post_error(
-        element_,
-        Failure(GST_RESIDUAL_ERROR_FRAME, deepstream::describe_shared_pad(*batch->shared_pad)),
-        GST_MESSAGE_WARNING);
-  }
+  const std::optional<deepstream::Batch> batch = deepstream::batch_of(buffer, warnings_);
+  was_batched_ = batch.has_value();
   std::vector<FrameResults> frames;
   // Some converters drop the batch meta and keep ours.
   if (batch || muxer_.sources() > 0) {
-    frames = frames_in_batch(buffer, batch.value_or(deepstream::Batch{{}, 1}));
-    const guint capacity = std::max<guint>(batch ? batch->capacity : 1, frames.size());
-    for (FrameResults& frame : frames) {
-      // The legacy muxer heaps its inputs' metas on the batch, with no word of whose they are.
-      const bool heaped = !frame.source && muxer_.sources() > 1 &&
-                          !measurement_of(frame.results.back().get()).after_muxer;
-      frame.is_only_camera =
-          !heaped && muxer_.is_only_camera(frame.source.value_or(Source{}), capacity);
-      // A muxer makes up its batches' times.
-      if (!frame.source || (frame.is_only_camera && muxer_.sources() == 0))
-        frame.pts = GST_BUFFER_PTS(buffer);
-    }
+    frames = frames_after_muxer(buffer, batch.value_or(deepstream::Batch{{}, 1}));
   } else {
     for_each_meta(buffer, [&](GstResidualMeta* meta) {
       if (frames.empty()) frames.push_back({{}, GST_BUFFER_PTS(buffer)});
@@ -133,6 +116,23 @@ std::vector<FrameResults> ResultFinder::frames_in(GstBuffer* buffer) {
   }
   settled_ = settled_ || !frames.empty();
   if (++buffers_ == kBuffersBeforeWarning) warn_if_none();
+  return frames;
+}
+
+std::vector<FrameResults> ResultFinder::frames_after_muxer(GstBuffer* buffer,
+                                                           const deepstream::Batch& batch) {
+  std::vector<FrameResults> frames = frames_in_batch(buffer, batch);
+  const guint capacity = std::max<guint>(batch.capacity, frames.size());
+  for (FrameResults& frame : frames) {
+    // The legacy muxer heaps its inputs' metas on the batch, with no word of whose they are.
+    const bool heaped = !frame.source && muxer_.sources() > 1 &&
+                        !measurement_of(frame.results.back().get()).after_muxer;
+    frame.is_only_camera =
+        !heaped && muxer_.is_only_camera(frame.source.value_or(Source{}), capacity);
+    // A muxer makes up its batches' times.
+    if (!frame.source || (frame.is_only_camera && muxer_.sources() == 0))
+      frame.pts = GST_BUFFER_PTS(buffer);
+  }
   return frames;
 }
 
@@ -155,7 +155,7 @@ void ResultFinder::warn_if_none() {
       why_unread.empty() ? "no buffer had a GstResidualMeta: put residual upstream, and nothing "
                            "that drops metas in between"
                          : "the results in nvstreammux's batches cannot be read: " + why_unread;
-  GST_ELEMENT_WARNING(element_, STREAM, FAILED, ("%s", text.c_str()), (nullptr));
+  warnings_.post_once({GST_STREAM_ERROR_FAILED, text});
 }
 
 void set_health_everywhere(GstBuffer* buffer, deepstream::Slot slot, GstResidualResult* result,
@@ -170,8 +170,7 @@ void set_health_everywhere(GstBuffer* buffer, deepstream::Slot slot, GstResidual
   if (slot) {
     for (GstBuffer* carrier : deepstream::attachments_of(buffer, *slot).carriers) set_in(carrier);
   }
-  const Ref<GstResidualResult> judged(with_health(result, health, alarms));
-  deepstream::replace_records(buffer, slot, judged.get());
+  deepstream::set_health(buffer, slot, result, health, alarms);
 }
 
 }  // namespace residual::gst

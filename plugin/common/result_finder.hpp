@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "common/failure.hpp"
 #include "common/ref.hpp"
 #include "deepstream/deepstream.hpp"
 
@@ -40,14 +41,19 @@ class ResultFinder {
   /// For an element that takes one camera. It may be empty. Throws Failure if there are several.
   std::vector<Ref<GstResidualResult>> results_of_one_camera(GstBuffer* buffer);
 
+  /// Whether the last buffer had been through a muxer, as a demuxer's have too.
+  bool was_batched() const { return was_batched_; }
+
  private:
+  std::vector<FrameResults> frames_after_muxer(GstBuffer* buffer, const deepstream::Batch& batch);
   void warn_if_none();
 
   GstElement* element_;
+  Warnings warnings_{element_};
   MuxerWatch muxer_;
   guint64 buffers_ = 0;
   bool settled_ = false;  ///< A result has been seen, or the warning given.
-  bool warned_of_shared_pad_ = false;
+  bool was_batched_ = false;
 };
 
 /// Gives a result of the writable buffer this health, in every place where that result is kept.

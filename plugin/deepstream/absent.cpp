@@ -8,7 +8,7 @@ std::string load() {
   return "this build was made without DeepStream's gstnvdsmeta.h";
 }
 
-std::optional<Batch> batch_of(GstBuffer*) {
+std::optional<Batch> batch_of(GstBuffer*, Warnings&) {
   return std::nullopt;
 }
 
@@ -18,7 +18,8 @@ Attachments attachments_of(GstBuffer*, guint) {
 
 void find_objects(GstBuffer*, guint, const ObjectChoice&, bool, Detections&) {}
 void add_record(GstBuffer*, Slot, GstResidualResult*) {}
-void replace_records(GstBuffer*, Slot, GstResidualResult*) {}
+void set_health(GstBuffer*, Slot, GstResidualResult*, GstResidualHealthState, const gchar* const*) {
+}
 void add_payload(GstBuffer*, Slot, const std::string&, guint) {}
 void add_caption(GstBuffer*, guint, const std::string&) {}
 

@@ -43,23 +43,41 @@ Rect box_of(const NvOSD_RectParams& box) {
           edge(bottom) - edge(box.top)};
 }
 
-}  // namespace
-
-std::optional<Batch> batch_of(GstBuffer* buffer) {
+std::optional<Batch> read_batch(GstBuffer* buffer) {
   const LockedBatch locked(buffer);
   if (!locked) return std::nullopt;
   Batch batch = {{}, locked.get()->max_frames_in_batch};
   batch.frames.reserve(locked.get()->num_frames_in_batch);
   for_each<NvDsFrameMeta>(locked.get()->frame_meta_list, [&](const NvDsFrameMeta& frame) {
     const Source source = {frame.pad_index, view_of(frame, batch.frames)};
-    for (const BatchedFrame& earlier : batch.frames) {
-      const bool is_timed = GST_CLOCK_TIME_IS_VALID(earlier.pts);
-      if (earlier.source == source && is_timed && earlier.pts >= frame.buf_pts)
-        batch.shared_pad = source.pad;
-    }
     batch.frames.push_back({frame.batch_id, source, frame.buf_pts, name_of(frame, 0)});
   });
   batch.capacity = std::max<guint>(batch.capacity, batch.frames.size());
+  return batch;
+}
+
+/// One camera's frames follow each other in time.
+std::optional<guint> shared_pad(const std::vector<BatchedFrame>& frames) {
+  for (auto frame = frames.begin(); frame != frames.end(); ++frame) {
+    const auto is_not_before = [&](const BatchedFrame& other) {
+      return other.source == frame->source && GST_CLOCK_TIME_IS_VALID(other.pts) &&
+             other.pts >= frame->pts;
+    };
+    if (std::any_of(frames.begin(), frame, is_not_before)) return frame->source.pad;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Batch> batch_of(GstBuffer* buffer, Warnings& warnings) {
+  std::optional<Batch> batch = read_batch(buffer);
+  if (const std::optional<guint> pad = batch ? shared_pad(batch->frames) : std::nullopt) {
+    warnings.post_once({GST_RESIDUAL_ERROR_FRAME,
+                        "two cameras seem to be source " + std::to_string(*pad) +
+                            ", and are mixed up. A frame keeps the pad of its first nvstreammux, "
+                            "so give each camera a sink_N there that no other has"});
+  }
   return batch;
 }
 

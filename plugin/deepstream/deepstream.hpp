@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "common/failure.hpp"
 #include "deepstream/source.hpp"
 #include "objects/detection.hpp"
 
@@ -28,18 +29,10 @@ struct BatchedFrame {
 struct Batch {
   std::vector<BatchedFrame> frames;
   guint capacity;
-  /// A pad whose frames do not follow each other in time, and so seem to be of two cameras.
-  std::optional<guint> shared_pad = std::nullopt;
 };
 
-/// Empty if the buffer has not been through a muxer.
-std::optional<Batch> batch_of(GstBuffer* buffer);
-
-inline std::string describe_shared_pad(guint pad) {
-  return "two cameras seem to be source " + std::to_string(pad) +
-         ", and are mixed up. A frame keeps the pad of its first nvstreammux, so give each camera "
-         "a sink_N there that no other has";
-}
+/// Empty if the buffer has not been through a muxer. It warns of cameras that share a pad.
+std::optional<Batch> batch_of(GstBuffer* buffer, Warnings& warnings);
 
 /// Appends the frame's objects that are wanted. With `user_meta`, their results go back as such.
 void find_objects(GstBuffer* buffer, guint slot, const ObjectChoice& wanted, bool user_meta,
@@ -48,8 +41,9 @@ void find_objects(GstBuffer* buffer, guint slot, const ObjectChoice& wanted, boo
 /// As a user meta of the frame. Before a muxer, it is a meta that the muxer turns into one.
 void add_record(GstBuffer* buffer, Slot slot, GstResidualResult* result);
 
-/// Gives every record of the same measurement this result in its place.
-void replace_records(GstBuffer* buffer, Slot slot, GstResidualResult* result);
+/// Gives this health to every record of the same measurement as `result`.
+void set_health(GstBuffer* buffer, Slot slot, GstResidualResult* result,
+                GstResidualHealthState health, const gchar* const* alarms);
 
 /// What a muxer brought along with a frame, or was attached to it since. The buffer owns them.
 struct Attachments {

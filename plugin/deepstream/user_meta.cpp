@@ -105,11 +105,6 @@ bool is_our_record(const NvDsUserMeta& meta) {
          meta.base_meta.release_func == release_user_meta<Record>;
 }
 
-void replace(gpointer& text, GstResidualResult* result) {
-  if (Record::behind(text)->result->measurement != result->measurement) return;
-  Record::release(std::exchange(text, Record::make(result)), nullptr);
-}
-
 }  // namespace
 
 void add_record(GstBuffer* buffer, Slot slot, GstResidualResult* result) {
@@ -124,16 +119,22 @@ void add_object_record(const Detection& detection, GstResidualResult* result, in
   library()->add_to_object(meta, new_user_meta<Record>(batch, library()->object_type, text));
 }
 
-void replace_records(GstBuffer* buffer, Slot slot, GstResidualResult* result) {
+void set_health(GstBuffer* buffer, Slot slot, GstResidualResult* result,
+                GstResidualHealthState health, const gchar* const* alarms) {
   if (library() == nullptr) return;
+  const auto replace = [&](gpointer& text) {
+    if (Record::behind(text)->result->measurement != result->measurement) return;
+    const Ref<GstResidualResult> judged(with_health(result, health, alarms));
+    Record::release(std::exchange(text, Record::make(judged.get())), nullptr);
+  };
   gpointer position = nullptr;
   while (NvDsMeta* meta = next_meta(buffer, library()->record_type, position)) {
-    if (meta->freefunc == Record::release) replace(meta->meta_data, result);
+    if (meta->freefunc == Record::release) replace(meta->meta_data);
   }
   if (!slot) return;
   const LockedBatch batch(buffer);
   for_each<NvDsUserMeta>(batch.frame(*slot).frame_user_meta_list, [&](NvDsUserMeta& meta) {
-    if (is_our_record(meta)) replace(meta.user_meta_data, result);
+    if (is_our_record(meta)) replace(meta.user_meta_data);
   });
 }
 

@@ -78,13 +78,16 @@ Ref<GstStructure> HealthReporter::judge(const FrameToJudge& given, const ReportS
 /// None if the frame cannot be judged, of which the user is warned.
 GstClockTime HealthReporter::stream_time_of(GstClockTime pts) {
   if (!GST_CLOCK_TIME_IS_VALID(pts) || segment_.format != GST_FORMAT_TIME) {
-    warn_once(
-        "frames without a timestamp are not judged: give the source a frame rate, or set its "
-        "do-timestamp=true and format=time");
+    warnings_.post_once(
+        {GST_STREAM_ERROR_FORMAT,
+         "frames without a timestamp are not judged: give the source a frame rate, or set its "
+         "do-timestamp=true and format=time"});
     return GST_CLOCK_TIME_NONE;
   }
   if (segment_.rate * segment_.applied_rate < 0) {
-    warn_once("frames are not judged in reverse play, as learning and holds need time to advance");
+    warnings_.post_once(
+        {GST_STREAM_ERROR_FORMAT,
+         "frames are not judged in reverse play, as learning and holds need time to advance"});
     return GST_CLOCK_TIME_NONE;
   }
   return gst_segment_to_stream_time(&segment_, GST_FORMAT_TIME, pts);
@@ -95,10 +98,11 @@ void HealthReporter::note_view(std::size_t results, const std::string& view) {
   if (view == view_) return;
   GST_INFO_OBJECT(element_, "the view is now %s", view.c_str());
   if (results < results_before) {
-    warn_once(
-        "alarms cannot be raised, as frames come measured now by one residual and now by another, "
-        "with a different region, grid or size: set every=1 on the nearer one, or put "
-        "residualhealth before it");
+    warnings_.post_once(
+        {GST_STREAM_ERROR_FORMAT,
+         "alarms cannot be raised, as frames come measured now by one residual and now by another, "
+         "with a different region, grid or size: set every=1 on the nearer one, or put "
+         "residualhealth before it"});
   }
   view_ = view;
   stored_at_ = GST_CLOCK_TIME_NONE;
@@ -140,21 +144,19 @@ void HealthReporter::report(const health::Verdict& verdict, const FrameToJudge& 
   }
   set_health(given.buffer, slot, given.result, verdict.state, verdict.alarm);
   if (settings.osd && !slot)
-    warn_once("osd=true draws only on DeepStream's batches, after nvstreammux");
+    warnings_.post_once({GST_STREAM_ERROR_FORMAT,
+                         "osd=true draws only on DeepStream's batches, after nvstreammux"});
   if (settings.osd && slot && verdict.alarm) {
     deepstream::add_caption(given.buffer, *slot,
                             std::string(info.camera) + ": " + name_or_none(verdict.alarm));
   }
   if (verdict.alarm_lacks_baseline) {
-    warn_once(std::string("the alarm '") + name_or_none(verdict.alarm) +
-              "' stays up, as the camera has changed to a size or format that has no baseline: "
-              "change it back, or check the picture and relearn");
+    warnings_.post_once(
+        {GST_STREAM_ERROR_FORMAT,
+         std::string("the alarm '") + name_or_none(verdict.alarm) +
+             "' stays up, as the camera has changed to a size or format that has no baseline: "
+             "change it back, or check the picture and relearn"});
   }
-}
-
-void HealthReporter::warn_once(const std::string& text) {
-  if (!warnings_given_.insert(text).second) return;
-  GST_ELEMENT_WARNING(element_, STREAM, FORMAT, ("%s", text.c_str()), (nullptr));
 }
 
 void HealthReporter::store_if_due(GstClockTime now) {
@@ -177,8 +179,7 @@ void HealthReporter::store() const {
   try {
     camera_.store(path_);
   } catch (const std::exception& error) {
-    const Ref<gchar> text(g_utf8_make_valid(error.what(), -1));
-    GST_ELEMENT_WARNING(element_, RESOURCE, WRITE, ("%s", text.get()), (nullptr));
+    post_error(element_, Failure(GST_RESOURCE_ERROR_WRITE, error.what()), GST_MESSAGE_WARNING);
   }
 }
 

@@ -4,9 +4,9 @@
 
 #include <future>
 #include <optional>
-#include <set>
 #include <string>
 
+#include "common/failure.hpp"
 #include "common/result_finder.hpp"
 #include "health/camera_state.hpp"
 
@@ -56,7 +56,6 @@ class HealthReporter {
   void log(const health::Verdict& verdict, const char* camera, GstClockTime now);
   void report(const health::Verdict& verdict, const FrameToJudge& given,
               const ReportSettings& settings, GstClockTime now);
-  void warn_once(const std::string& text);
   void store_if_due(GstClockTime now);
   void store() const;
 
@@ -64,7 +63,7 @@ class HealthReporter {
   health::CameraState camera_;
   const std::string path_;
   GstSegment segment_ = {};
-  std::set<std::string> warnings_given_;
+  Warnings warnings_{element_};
 
   // Of the last frame.
   std::string view_;

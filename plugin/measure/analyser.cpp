@@ -4,7 +4,6 @@
 
 #include "common/buffers.hpp"
 #include "common/extras_query.hpp"
-#include "common/failure.hpp"
 
 namespace residual::gst {
 namespace {
@@ -99,14 +98,13 @@ GstFlowReturn Analyser::process(Ref<GstBuffer> buffer) {
 void Analyser::import(Job& job) {
   GstBuffer* buffer = job.buffer.get();
   const auto is_due = [&](const Arrival& frame) { return frame.number % settings_->every == 0; };
-  const std::optional<deepstream::Batch> batch = deepstream::batch_of(buffer);
+  const std::optional<deepstream::Batch> batch = deepstream::batch_of(buffer, warnings_);
   stats_.count_in(batch ? batch->frames.size() : 1);
   if (!batch) {
     const Arrival arrival = cameras_.arrive(buffer);
     if (is_due(arrival)) job.frames.push_back({arrival, intake_.import(buffer)});
     return;
   }
-  if (batch->shared_pad) warn_once(deepstream::describe_shared_pad(*batch->shared_pad));
   job.frames.reserve(batch->frames.size());
   for (const deepstream::BatchedFrame& frame : batch->frames) {
     const Arrival arrival = cameras_.arrive(*batch, frame);
@@ -132,8 +130,10 @@ void Analyser::find_objects(Job& job) {
     found.resize(found.size() - frame.objects_skipped);
     room -= found.size();
     if (frame.objects_skipped == 0) continue;
-    warn_once("a buffer has more objects than the limit of " + std::to_string(kMaxBoxes) +
-              ", and the rest are only counted; list fewer classes in objects");
+    warnings_.post_once({GST_RESIDUAL_ERROR_FRAME,
+                         "a buffer has more objects than the limit of " +
+                             std::to_string(kMaxBoxes) +
+                             ", and the rest are only counted; list fewer classes in objects"});
   }
 }
 
@@ -185,11 +185,6 @@ void Analyser::announce_route() {
     // gst-launch-1.0 shows only the debug text of such a message.
     GST_ELEMENT_INFO(element_, RESOURCE, SETTINGS, ("%s", text.c_str()), ("%s", text.c_str()));
   }
-}
-
-void Analyser::warn_once(const std::string& text) {
-  if (!warnings_given_.insert(text).second) return;
-  post_error(element_, Failure(GST_RESIDUAL_ERROR_FRAME, text), GST_MESSAGE_WARNING);
 }
 
 void Analyser::warn_of_empty_region(const JobFrame& frame) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "common/failure.hpp"
 #include "intake/intake.hpp"
 #include "measure/output_queue.hpp"
 #include "measure/results.hpp"
@@ -55,7 +56,6 @@ class Analyser {
   void submit(Job& job);
   void ask_readers(std::chrono::steady_clock::time_point now);
   void announce_route();
-  void warn_once(const std::string& text);
   void warn_of_empty_region(const JobFrame& frame);
   std::string label() const;
 
@@ -74,7 +74,7 @@ class Analyser {
   Extras readers_need_;
   std::chrono::steady_clock::time_point ask_readers_at_;
   std::set<std::string> announced_routes_;
-  std::set<std::string> warnings_given_;
+  Warnings warnings_{element_};
   OutputQueue output_;  // Last, so that it drains while the rest is still there.
 };
 

@@ -19,8 +19,7 @@ Camera& Cameras::camera_of(std::optional<Source> source) {
 
 Arrival Cameras::arrive(GstBuffer* buffer) {
   Camera& camera = camera_of(std::nullopt);
-  camera.after_muxer = muxer_.sources() > 0;
-  return {&camera, camera.frames++, GST_BUFFER_PTS(buffer)};
+  return {&camera, camera.frames++, GST_BUFFER_PTS(buffer), muxer_.sources() > 0};
 }
 
 Arrival Cameras::arrive(const deepstream::Batch& batch, const deepstream::BatchedFrame& frame) {
@@ -29,7 +28,7 @@ Arrival Cameras::arrive(const deepstream::Batch& batch, const deepstream::Batche
   if (frame.name != nullptr && camera.own_name != frame.name) {
     camera.own_name = Ref<gchar>(g_utf8_make_valid(frame.name, -1)).get();
   }
-  return {&camera, camera.frames++, frame.pts, frame.slot, batch.frames.size() == 1};
+  return {&camera, camera.frames++, frame.pts, false, frame.slot, batch.frames.size() == 1};
 }
 
 std::optional<guint> Cameras::follow(GstEvent* event, Session& session) {

@@ -15,8 +15,7 @@ struct Camera {
   std::optional<Source> source;  ///< None outside of batches.
   SourceId id = 0;               ///< The session's.
   bool is_only_one = true;       ///< See MuxerWatch.
-  bool after_muxer = false;
-  std::string own_name = {};  ///< DeepStream's, if it has one.
+  std::string own_name = {};     ///< DeepStream's, if it has one.
   guint64 frames = 0;
   std::string region_warning = {};  ///< The one that was posted, for as long as it holds.
 
@@ -29,6 +28,7 @@ struct Arrival {
   Camera* camera;  ///< It lasts until the next event.
   guint64 number;  ///< Among that camera's frames.
   GstClockTime pts;
+  bool after_muxer;  ///< See Measurement.
   deepstream::Slot slot = std::nullopt;
   bool fills_buffer = true;  ///< No other frame is in it.
 };

@@ -94,7 +94,7 @@ void begin_results(Job& job, const Maker& maker, const std::string& camera, Rout
     measurement.info.camera = measurement.camera.c_str();
     measurement.recorded = settings.extras();
     measurement.source = seen_by.source;
-    measurement.after_muxer = seen_by.after_muxer;
+    measurement.after_muxer = frame.arrival.after_muxer;
     measurement.measured_by = maker.id;
     measurement.serial = ++measurements;
     if (settings.object_choice.any()) describe_objects(frame, measurement.objects.emplace());

@@ -90,7 +90,6 @@ class SelectElement : public ElementWith<SelectSettings> {
   }
 
   std::optional<double> score_of(GstBuffer* frame, const SelectSettings& now) {
-    was_batched_ = deepstream::batch_of(frame).has_value();
     const auto results = finder_.results_of_one_camera(frame);
     GstResidualResult* result = result_with(results, now.measure_name());
     double value = 0;
@@ -136,7 +135,7 @@ class SelectElement : public ElementWith<SelectSettings> {
         GstClockTime time = 0;
         gst_event_parse_gap(event, &time, nullptr);
         // DeepStream's demuxer gives each camera's gaps to all of them.
-        if (was_batched_ || !selector_.is_over_at(time, interval_)) {
+        if (finder_.was_batched() || !selector_.is_over_at(time, interval_)) {
           gst_event_unref(event);
           return TRUE;
         }
@@ -193,7 +192,6 @@ class SelectElement : public ElementWith<SelectSettings> {
   // For the streaming thread.
   Selector selector_;
   bool has_sent_ = false;  ///< A frame or a gap, since the start or the last flush.
-  bool was_batched_ = false;
   ResultFinder finder_{element()};
 };
 
