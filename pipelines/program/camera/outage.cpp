@@ -8,6 +8,7 @@
 namespace residual::runner {
 namespace {
 
+constexpr guint kLowestStatus = 100;
 constexpr guint kForbidden = 403;
 
 /// The status of an RTSP or HTTP server's answer, or 0.
@@ -50,6 +51,8 @@ Outage outage_from(GstMessage* message) {
   const bool is_network =
       GST_IS_ELEMENT(sender) && has_class(GST_ELEMENT(sender), "Source/Network");
   if (!is_network || error->domain != GST_RESOURCE_ERROR) return {Cause::Error, text};
+  // These are libsoup 2's own failures, with no answer. diagnose_connection() finds their cause.
+  if (status != 0 && status < kLowestStatus) return {Cause::Error, text};
   if (error->code == GST_RESOURCE_ERROR_NOT_AUTHORIZED || status == kForbidden) {
     return {Cause::Login, "the login was refused; check the user and the password: " + text};
   }
