@@ -47,6 +47,12 @@ def write_clip(path, codec, frames=20, output="", **options):
     return path
 
 
+def scaling_list(steps):
+    """The bits of its flag, and of its steps from 8 as signed Exp-Golomb codes."""
+    codes = [f"{2 * abs(step) + (step <= 0):b}" for step in steps]
+    return "1" + "".join("0" * (len(code) - 1) + code for code in codes)
+
+
 def with_scaling_lists(unit):
     """Puts scaling lists in x264's sequence parameter set, where some cameras have theirs."""
     if unit[0] & 31 != 7:
@@ -54,11 +60,10 @@ def with_scaling_lists(unit):
     bits = "".join(f"{byte:08b}" for byte in unit.replace(b"\0\0\3", b"\0\0"))
     # High profile, 4:2:0 and 8 bits. The last is seq_scaling_matrix_present_flag.
     assert unit[1] == 100 and bits[32:40] == "10101100"
-    # Each list has a flag, and then its steps from 8. A step to 0 repeats the last value.
-    up_8, down_8, down_16 = "000010000", "000010001", "00000100001"
-    absent, short = "0", "1" + up_8 + down_16
-    lists = ["1" + (up_8 + down_8) * 8, absent, absent, short, absent, absent]
-    lists += ["1" + (up_8 + down_8) * 32, short]
+    # A step to 0 ends a list early. Long codes make a reader that loses its place go far wrong.
+    absent, short = "0", scaling_list([100, -108])
+    lists = [scaling_list([100, -100] * 8), absent, absent, short, absent, absent]
+    lists += [scaling_list([100, -100] * 32), short]
     bits = (bits[:39] + "1" + "".join(lists) + bits[40:]).rstrip("0")
     bits += "0" * (-len(bits) % 8)
     plain = int(bits, 2).to_bytes(len(bits) // 8, "big")
