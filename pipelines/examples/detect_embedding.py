@@ -22,7 +22,10 @@ Pictures: TypeAlias = NDArray[np.uint8]
 
 def squares(path: str, side: int) -> Pictures:
     """The picture in grey, cut into as many squares as fit."""
-    grey = np.asarray(Image.open(path).convert("L"))
+    image = Image.open(path)
+    if image.mode.startswith(("I", "F")):  # convert() would clip these to white.
+        raise SystemExit(f"{path} has more than 8 bits")
+    grey = np.asarray(image.convert("L"))
     rows, cols = grey.shape[0] // side, grey.shape[1] // side
     if rows * cols == 0:
         raise SystemExit(f"{path} is smaller than {side}x{side}: lower --side")

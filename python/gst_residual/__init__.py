@@ -8,6 +8,7 @@ quicker. It releases the GIL, and any thread may make it. A wrong argument raise
 or ValueError. A GPU that is needed and is missing or fails raises RuntimeError.
 """
 
+import importlib.metadata
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, TypeAlias
 
@@ -16,16 +17,18 @@ from numpy.typing import NDArray
 
 from . import _arguments, _arrays, _memory, _native
 from ._arguments import Filters
+from ._arrays import Array
 from ._runners import runner_for
 
 __all__ = ["maps", "measure", "srm", "srm_submodels"]
+__version__ = importlib.metadata.version("gst-residual")
 
 Backend: TypeAlias = Literal["auto", "cpu", "cuda"]
 Model: TypeAlias = Literal["srm", "srmq1"]
 
 
 def measure(
-    image: object,
+    image: Array,
     filters: Filters = "camera",
     grid: tuple[int, int] = (1, 1),
     boxes: Iterable[Iterable[int]] | None = None,
@@ -46,10 +49,7 @@ def measure(
     processor = _arguments.choice("backend", _native.Processor, backend)
     bank = _arguments.bank_of(filters)
     tiles = _arguments.integers("grid must be 2 integers: columns and rows", grid, 2)
-    regions = [
-        _arguments.integers("a box must be 4 integers: x, y, width and height", box, 4)
-        for box in (() if boxes is None else boxes)
-    ]
+    regions = [] if boxes is None else _arguments.boxes_of(boxes)
     frames = _arrays.frames_of(array[None])
     with runner_for([frames], processor) as runner:
         whole = runner.measure(frames, bank, tiles, None)
@@ -82,7 +82,7 @@ def measure(
 
 
 def maps(
-    image: object, filters: Filters = "srm30", backend: Backend = "auto"
+    image: Array, filters: Filters = "srm30", backend: Backend = "auto"
 ) -> dict[str, Any]:
     """Gives a dict from each filter's name to its int32 residuals.
 
@@ -115,7 +115,7 @@ def maps(
 
 
 def srm(
-    images: object | Sequence[object], model: Model = "srm", backend: Backend = "auto"
+    images: Array | Sequence[Array], model: Model = "srm", backend: Backend = "auto"
 ) -> NDArray[np.float32]:
     """Gives the Spatial Rich Model's features, equal to those of its authors' Matlab.
 
@@ -131,24 +131,13 @@ def srm(
     chosen = _arguments.choice("model", _native.Model, model)
     processor = _arguments.choice("backend", _native.Processor, backend)
     if isinstance(images, list | tuple):
-        stacks = [_arrays.one_picture(image)[None] for image in images]
+        stacks = [_listed_for_srm(image, i)[None] for i, image in enumerate(images)]
         count: tuple[int, ...] = (len(stacks),)
     else:
-        array = _arrays.as_array(images)
+        array = _for_srm(_arrays.as_array(images))
         alone = _arrays.is_one_picture(array)
-        if not (alone or array.ndim == 3 or (array.ndim == 4 and array.shape[3] == 3)):
-            raise ValueError(
-                "images must have the shape HxW, HxWx3, NxHxW or NxHxWx3, "
-                f"not {tuple(array.shape)}"
-            )
         stacks = [array[None] if alone else array]
         count = () if alone else (array.shape[0],)
-    for stack in stacks:
-        if _arrays.type_name(stack) != "uint8":
-            raise TypeError("SRM features need uint8, of 8 bits, not uint16")
-        if min(stack.shape[1:3]) < 8:
-            shape = tuple(stack.shape[0 if count and len(stacks) == 1 else 1 :])
-            raise ValueError(f"SRM features need at least 8x8, not the shape {shape}")
 
     features = np.empty((*count, _native.dimension(chosen)), np.float32)
     if features.size:
@@ -156,6 +145,30 @@ def srm(
         with runner_for(frames, processor) as runner:
             runner.extract(frames, chosen, features)
     return features
+
+
+def _for_srm(array: Any) -> Any:
+    """Raises unless it is one picture that the SRM can take, or a stack of them."""
+    shape = tuple(array.shape)
+    alone = _arrays.is_one_picture(array)
+    # No picture is as narrow as a row of channels, such as RGBA's.
+    is_stack = (len(shape) == 3 and shape[2] > 4) or shape[3:] == (3,)
+    if not (alone or is_stack):
+        raise ValueError(
+            f"images must have the shape HxW, HxWx3, NxHxW or NxHxWx3, not {shape}"
+        )
+    if _arrays.type_name(array) != "uint8":
+        raise TypeError("SRM features need uint8, of 8 bits, not uint16")
+    if min(shape[:2] if alone else shape[1:3]) < 8:
+        raise ValueError(f"SRM features need at least 8x8, not the shape {shape}")
+    return array
+
+
+def _listed_for_srm(image: Array, index: int) -> Any:
+    try:
+        return _for_srm(_arrays.one_picture(image))
+    except (TypeError, ValueError) as error:
+        raise type(error)(f"images[{index}]: {error}") from None
 
 
 def srm_submodels(model: Model = "srm") -> dict[str, slice]:

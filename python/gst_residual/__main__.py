@@ -1,7 +1,9 @@
 """python -m gst_residual srm FILE|DIRECTORY... -o features.npz"""
 
 import argparse
+import contextlib
 import os
+import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -11,7 +13,7 @@ from numpy.typing import NDArray
 from PIL import Image
 from tqdm import tqdm
 
-from . import Backend, Model, _pictures, srm
+from . import Backend, Model, _output, _pictures, srm
 from ._pictures import Picture
 
 _PROGRAM = "python -m gst_residual"
@@ -26,7 +28,7 @@ def _parser() -> argparse.ArgumentParser:
         description="Stores the Spatial Rich Model's features of pictures in one .npz "
         "file: a row of `features` for each name in `files`.",
         epilog="Exit status: 0 done, 1 a file was skipped or nothing could be stored, "
-        "2 a wrong call.",
+        "2 a wrong call, 130 Ctrl-C.",
     )
     command.add_argument(
         "paths",
@@ -77,6 +79,18 @@ def _extract(
     return features[: len(done)], done
 
 
+@contextlib.contextmanager
+def _stopping_at_once() -> Iterator[None]:
+    """For work that leaves nothing to tidy. Ctrl-C would wait for the pictures in hand."""
+    before = signal.getsignal(signal.SIGINT)
+    if before is not signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
 def _store(paths: Sequence[str], output: str, model: Model, backend: Backend) -> int:
     skipped = []
 
@@ -84,19 +98,14 @@ def _store(paths: Sequence[str], output: str, model: Model, backend: Backend) ->
         skipped.append(name)
         tqdm.write(f"Skipped {name!r}: {cause}", sys.stderr)
 
-    # Opened first, so that a bad path costs no work. An older file stays until the end.
-    partial = f"{output}.{os.getpid()}.part"
-    try:
-        with open(partial, "wb") as file:
-            files = list(dict.fromkeys(_pictures.find(paths, skip)))
-            features, done = _extract(files, model, backend, skip)
-            if not done:
-                raise RuntimeError("no picture could be read, so nothing was stored")
-            np.savez(file, features=features, files=np.array(done))
-        os.replace(partial, output)
-    finally:
-        if os.path.exists(partial):
-            os.remove(partial)
+    _output.check(output)
+    with _stopping_at_once():
+        files = list(dict.fromkeys(_pictures.find(paths, skip)))
+        features, done = _extract(files, model, backend, skip)
+    if not done:
+        raise RuntimeError("no picture could be read, so nothing was stored")
+    with _output.replacing(output) as file:
+        np.savez(file, features=features, files=np.array(done))
     print(f"{output}: {len(done)} stored, {len(skipped)} skipped", file=sys.stderr)
     return 1 if skipped else 0
 

@@ -38,6 +38,18 @@ def integers(wanted: str, values: Any, count: int | None = None) -> list[int]:
     return found
 
 
+def boxes_of(boxes: Any) -> list[list[int]]:
+    """Each as x, y, width and height."""
+    if not isinstance(boxes, Iterable):
+        raise TypeError(f"boxes must be a list of boxes, not {boxes!r}")
+    wanted = "a box must be 4 integers: x, y, width and height"
+    found = [integers(wanted, box, 4) for box in boxes]
+    for box in found:
+        if min(box[2:]) < 0:
+            raise ValueError(f"a box cannot have a negative width or height: {box}")
+    return found
+
+
 def bank_of(filters: Filters) -> _native.Bank:
     """A filter that is listed twice counts once."""
     return _named_bank(filters) if isinstance(filters, str) else _bank(filters)

@@ -1,7 +1,7 @@
 """From any library's array to frames that the extension can read."""
 
 import sys
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -13,6 +13,12 @@ _CUDA_MEMORY = (2, 13)
 _DEFAULT_STREAM = 1
 
 _LUMA_WEIGHTS = (9798, 19235, 3735)
+
+
+class Array(Protocol):
+    """NumPy's, or that of any other library with DLPack."""
+
+    def __dlpack_device__(self) -> Any: ...
 
 
 def as_array(image: object) -> Any:

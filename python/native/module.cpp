@@ -10,8 +10,8 @@
 
 #include <chrono>
 
+#include "core/measures.hpp"
 #include "frames.hpp"
-#include "residual/measures.hpp"
 #include "runner.hpp"
 
 namespace residual::python {
@@ -80,7 +80,9 @@ nb::dict measure(Runner& runner, const Frames& frames, const Bank& bank, std::pa
   const Runner::Measured measured = without_gil([&] { return runner.measure(frame, request); });
 
   nb::dict values;
-  for (const Measure& found : measures(bank, measured.sums)) values[found.name] = found.value;
+  for (const Measure& found : all_measures(bank, measured.sums, {})) {
+    values[found.name] = found.value;
+  }
   nb::list filters;
   for (std::size_t i = 0; i < bank.size(); ++i) {
     filters.append(describe(bank.filters()[i], measured.sums[i]));

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from gst_residual import maps, measure, srm, srm_submodels
+from gst_residual import __version__, maps, measure, srm, srm_submodels
 from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image
 
@@ -116,6 +116,12 @@ def test_each_box_is_measured_as_a_picture_of_its_own(backend, random):
     assert (outside["id"], outside["measures"]) == (2, {})
 
 
+def test_detail_follows_the_manuals_formula():
+    stripes = np.tile(np.uint8([0, 0, 100, 100]), (9, 8))  # They give `kb` nothing.
+    found = measure(stripes)["measures"]
+    assert found["detail"] == pytest.approx(100 * 100**2 / 50**2)
+
+
 def test_maps_gives_the_thirty_filters_and_counts_a_repeat_once():
     found = maps(GREY)
     assert len(found) == 30
@@ -180,6 +186,9 @@ def test_a_batch_gives_a_row_for_each_picture(backend, random):
         (lambda: maps(np.zeros((9, 9, 4), np.uint8)), ValueError, r"\(9, 9, 4\)"),
         (lambda: srm(GREY[None, None]), ValueError, r"\(1, 1, 9, 9\)"),
         (lambda: srm(GREY[:7]), ValueError, r"8x8, not the shape \(7, 9\)"),
+        (lambda: srm(np.zeros((9, 9, 4), np.uint8)), ValueError, r"HxWx3.*\(9, 9, 4\)"),
+        (lambda: srm([GREY, GREY[:7]]), ValueError, r"images\[1\]: .*shape \(7, 9\)"),
+        (lambda: srm([GREY, "a.png"]), TypeError, r"images\[1\]: .*is a str"),
         (lambda: measure(GREY[:0]), ValueError, "9x0"),
         (lambda: maps(np.zeros((1, 16385), np.uint8)), ValueError, "16385x1"),
         (lambda: measure(GREY, "sharp"), ValueError, "unknown filter 'sharp'"),
@@ -192,6 +201,8 @@ def test_a_batch_gives_a_row_for_each_picture(backend, random):
         (lambda: measure(GREY, grid=(0, 1)), ValueError, "grid 0x1"),
         (lambda: measure(GREY, grid=8), TypeError, "grid"),
         (lambda: measure(GREY, boxes=[(1, 2, 3)]), ValueError, "a box"),
+        (lambda: measure(GREY, boxes=5), TypeError, "boxes"),
+        (lambda: measure(GREY, boxes=[(5, 5, -2, 2)]), ValueError, "negative width"),
         (lambda: measure(GREY, backend="gpu"), ValueError, "backend.*'gpu'"),
         (lambda: srm_submodels("SRM"), ValueError, "model.*'SRM'"),
     ],
@@ -243,6 +254,11 @@ def test_it_works_in_worker_processes(method, random):
     expected = [srm(batch) for batch in batches]
     with multiprocessing.get_context(method).Pool(2) as pool:
         assert np.array_equal(pool.map_async(srm, batches).get(300), expected)
+
+
+def test_it_tells_its_version():
+    project = (Path(__file__).parents[2] / "pyproject.toml").read_text()
+    assert f'version = "{__version__}"' in project
 
 
 def test_it_is_marked_as_typed():

@@ -2,6 +2,7 @@ import fcntl
 import os
 import pty
 import re
+import signal
 import struct
 import subprocess
 import sys
@@ -77,6 +78,30 @@ def test_pictures_give_their_own_samples_however_they_are_saved(grey, random):
     assert np.array_equal(stored["features"], expected)
 
 
+@pytest.mark.parametrize("shape", [(9, 20), (9, 20, 3)])
+def test_the_orientation_is_ignored(random, shape):
+    picture = random.integers(0, 9, shape, np.uint8)
+    exif = Image.Exif()
+    for exif[274] in range(1, 9):
+        image = Image.fromarray(picture)
+        image.save(f"{exif[274]}.png", exif=exif)
+        for compression in ("raw", "tiff_lzw"):
+            name = f"{exif[274]}-{compression}.tif"
+            image.save(name, exif=exif, compression=compression)
+    assert run(".", "-o", "out.npz").returncode == 0
+    assert np.array_equal(np.load("out.npz")["features"], [srm(picture)] * 24)
+
+
+def test_deep_colour_is_skipped_though_pillow_calls_it_rgb():
+    """Pillow cannot write these. They are from ffmpeg and tifffile, named by their bits."""
+    pictures = ROOT / "tests/python/pictures"
+    done = run(pictures, "-o", "out.npz")
+    skipped = re.findall(r"Skipped '.*/(.*)': .*more than 8 bits", done.stderr)
+    assert skipped == ["10.avif", "16-planar.tif", "16.j2k", "16.jp2"]
+    stored = [Path(name).name for name in np.load("out.npz")["files"]]
+    assert stored == ["8-planar.tif", "8.avif", "8.j2k", "8.jp2"]
+
+
 def test_bad_files_among_many_are_named_and_skipped(grey, random):
     os.mkdir("in")
     pictures = random.integers(0, 9, (40, 8, 8), np.uint8)
@@ -128,6 +153,39 @@ def test_a_failure_says_why_and_changes_nothing(grey, arguments, status, words):
     assert Path("old.npz").read_text() == "kept"
 
 
+def test_an_older_output_keeps_its_link_and_its_mode(grey):
+    Path("real.npz").touch(0o600)
+    Path("link.npz").symlink_to("real.npz")
+    assert run("grey.png", "-o", "link.npz").returncode == 0
+    assert list(np.load("real.npz")["files"]) == ["grey.png"]
+    assert (
+        Path("link.npz").is_symlink() and os.stat("real.npz").st_mode & 0o777 == 0o600
+    )
+
+
+def test_a_protected_output_is_not_replaced(grey):
+    Path("old.npz").write_text("kept")
+    os.chmod("old.npz", 0o444)
+    # Root may write anything, unless it gives that up.
+    modest = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    command = [*modest, *COMMAND, "grey.png", "-o", "old.npz"]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert (done.returncode, Path("old.npz").read_text()) == (1, "kept")
+    assert "cannot write 'old.npz': Permission denied" in done.stderr
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_ends_it_in_mid_work_and_leaves_nothing(stop):
+    # A shell starts its background jobs with SIGINT ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    os.mkfifo("slow.png")
+    command = subprocess.Popen([*COMMAND, "slow.png", "-o", "out.npz"])
+    with open("slow.png", "wb"):  # This waits until the command reads it.
+        command.send_signal(stop)
+        assert command.wait(60) == -stop
+    assert os.listdir() == ["slow.png"]
+
+
 def test_a_terminal_gets_a_progress_bar(grey):
     ours, theirs = pty.openpty()
     fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
@@ -151,3 +209,6 @@ def test_the_example_finds_what_is_embedded_in_smooth_pictures(random):
     command = [sys.executable, example, *(f"{i}.png" for i in range(4))]
     report = subprocess.check_output(command, text=True)
     assert float(re.search(r"Test error: ([\d.]+)%", report)[1]) < 10
+    Image.fromarray(np.full((128, 128), 999, np.uint16)).save("0.png")
+    refused = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert (refused.returncode, refused.stderr) == (1, "0.png has more than 8 bits\n")
