@@ -167,7 +167,8 @@ def test_a_protected_output_is_not_replaced(grey):
     Path("old.npz").write_text("kept")
     os.chmod("old.npz", 0o444)
     # Root may write anything, unless it gives that up.
-    modest = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    give_up = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
+    modest = give_up if os.geteuid() == 0 else []
     command = [*modest, *COMMAND, "grey.png", "-o", "old.npz"]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert (done.returncode, Path("old.npz").read_text()) == (1, "kept")
