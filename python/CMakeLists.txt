@@ -9,6 +9,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_native NB_SUPPRESS_WARNINGS native/frames.cpp native/module.cpp
                     native/runner.cpp)
+target_compile_definitions(_native PRIVATE RESIDUAL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(_native PRIVATE residual_static residual_unwinder)
 target_compile_options(nanobind-static PRIVATE -w) # Its warnings are not ours to mend.
 install(TARGETS _native DESTINATION gst_residual COMPONENT python)

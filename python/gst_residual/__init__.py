@@ -8,7 +8,6 @@ quicker. It releases the GIL, and any thread may make it. A wrong argument raise
 or ValueError. A GPU that is needed and is missing or fails raises RuntimeError.
 """
 
-import importlib.metadata
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, TypeAlias
 
@@ -21,7 +20,7 @@ from ._arrays import Array
 from ._runners import runner_for
 
 __all__ = ["maps", "measure", "srm", "srm_submodels"]
-__version__ = importlib.metadata.version("gst-residual")
+__version__ = _native.version
 
 Backend: TypeAlias = Literal["auto", "cpu", "cuda"]
 Model: TypeAlias = Literal["srm", "srmq1"]

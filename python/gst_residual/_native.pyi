@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+version: str
+
 class Processor(Enum):
     auto = 0
     cpu = 1

@@ -192,6 +192,7 @@ void define(nb::module_& module) {
       .def("map_on_device", map_on_device)
       .def("extract", extract, nb::arg(), nb::arg(), nb::arg().noconvert());
 
+  module.attr("version") = RESIDUAL_VERSION;
   module.def("preset", preset);
   module.def("submodels", submodels);
   module.def("dimension", srm_dimension);
