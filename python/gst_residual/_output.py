@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 
 def check(path: str) -> None:
-    """Raises the OSError that replacing() would, so that a bad path costs no work."""
+    """Raises OSError if the path is bad or write-protected, before any work is spent."""
     tempfile.TemporaryFile(dir=os.path.dirname(os.path.realpath(path))).close()
     if os.path.exists(path):
         os.close(os.open(path, os.O_WRONLY | os.O_NONBLOCK))

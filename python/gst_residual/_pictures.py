@@ -74,10 +74,10 @@ def read(path: str) -> Picture:
         image.info.pop("transparency", None)
         # Only for a TIFF does Pillow apply the orientation.
         turn = image.getexif().get(_ORIENTATION, 1) if image.format == "TIFF" else 1
-        read = image.convert("L" if image.mode in ("1", "L", "LA") else "RGB")
-        return np.asarray(
-            read.transpose(_TURN_BACK[turn]) if turn in _TURN_BACK else read
-        )
+        pixels = image.convert("L" if image.mode in ("1", "L", "LA") else "RGB")
+        if turn in _TURN_BACK:
+            pixels = pixels.transpose(_TURN_BACK[turn])
+        return np.asarray(pixels)
 
 
 def _is_deep(image: Image.Image, file: BinaryIO) -> bool:
